@@ -1,0 +1,1 @@
+"""A runtime that lets a passenger talk to a self-driving car."""

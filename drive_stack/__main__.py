@@ -1,0 +1,5 @@
+import sys
+
+from drive_stack.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Scores and verdicts, from what was driven alone."""

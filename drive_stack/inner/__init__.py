@@ -1,0 +1,1 @@
+"""The fast loop: follows a script, safely."""

@@ -1,0 +1,1 @@
+"""Closed-loop simulation: the vehicle, the traffic and the episode runner."""

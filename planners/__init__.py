@@ -1,0 +1,1 @@
+"""Motion planning with no knowledge of maps or scripts: MPC, LQR tracker and emergency brake."""
