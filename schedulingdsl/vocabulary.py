@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Protocol
 
+TRUE = "true"
+
 
 class Planner(StrEnum):
     CRUISE = "Cruise"
@@ -52,6 +54,13 @@ _UNITS = {
     Quantity.THW: Unit.SECONDS,
     Quantity.SPEED: Unit.METRES_PER_SECOND,
 }
+
+
+class Relation(StrEnum):
+    ABOVE = ">"
+    AT_LEAST = ">="
+    BELOW = "<"
+    AT_MOST = "<="
 
 
 class Flag(StrEnum):
