@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar, cast
 
-from lark import ParseTree, Token
+from lark import Token, Tree
 
 from schedulingdsl.errors import ScriptError, quote, unknown
 from schedulingdsl.formatter import format_query
@@ -32,7 +32,7 @@ Meaning = TypeVar("Meaning")
 
 
 class _Names(Generic[Meaning]):
-    """Looks up one kind of name, whatever its letter case, underscores and spaces."""
+    """Looks up one kind of name, whatever its letter case and underscores."""
 
     def __init__(self, kind: str, meanings: Mapping[str, Meaning]) -> None:
         self._kind = kind
@@ -41,14 +41,14 @@ class _Names(Generic[Meaning]):
 
     @staticmethod
     def _key(name: str) -> str:
-        return name.lower().replace("_", "").replace(" ", "")
+        return name.lower().replace("_", "")
 
     def __contains__(self, name: str) -> bool:
         return self._key(name) in self._meanings
 
     def __getitem__(self, name: Token) -> Meaning:
         if name not in self:
-            raise _error(name, unknown(self._kind, str(name), self._spellings))
+            raise _error(name, unknown(self._kind, name, self._spellings))
         return self._meanings[self._key(name)]
 
 
@@ -59,25 +59,29 @@ def _by_text(members: Iterable[Meaning]) -> dict[str, Meaning]:
 _PLANNERS = _Names("planner", _by_text(Planner))
 _QUANTITIES = _Names("query", _by_text(Quantity))
 _ROLES = _Names("role", _by_text(Role))
-_UNITS = _Names("unit", {**_by_text(Unit), "m/s": Unit.METRES_PER_SECOND})
 _PREDICATES = _Names[Always | Flag]("predicate", {TRUE: Always(), **_by_text(Flag)})
 _RELATIONS = {**_by_text(Relation), "≥": Relation.AT_LEAST, "≤": Relation.AT_MOST}
+_UNIT_SPELLINGS = {
+    Unit.METRES: ("m", "metre", "metres", "meter", "meters"),
+    Unit.SECONDS: ("s", "sec", "second", "seconds"),
+    Unit.METRES_PER_SECOND: ("m_s", "m/s", "mps"),
+}
 _MIRRORED = str.maketrans("<>", "><")
 
 
-def check(script: ParseTree) -> Script:
+def check(script: Tree) -> Script:
     lines = _branches(script)
     if len(lines) > MAX_LINES:
         raise _error(lines[MAX_LINES], f"a script has at most {MAX_LINES} lines; shorten it")
     return Script(tuple(map(_line, lines)))
 
 
-def _line(line: ParseTree) -> Line:
+def _line(line: Tree) -> Line:
     (condition,), (planner,) = _branches(line), _words(line)
     return Line(_condition(condition, depth=0), _PLANNERS[planner])
 
 
-def _condition(node: ParseTree, depth: int) -> Condition:
+def _condition(node: Tree, depth: int) -> Condition:
     if depth > MAX_DEPTH:
         raise _error(node, f"operators nest at most {MAX_DEPTH} deep; split this into more lines")
     parts = _branches(node)
@@ -99,7 +103,7 @@ def _condition(node: ParseTree, depth: int) -> Condition:
     return Or(operands)
 
 
-def _predicate(call: ParseTree) -> Always | Flag:
+def _predicate(call: Tree) -> Always | Flag:
     name, *argument = _words(call)
     if name in _QUANTITIES:
         query = _query(call)
@@ -108,7 +112,7 @@ def _predicate(call: ParseTree) -> Always | Flag:
     return _PREDICATES[name.update(value=f"{name}({argument[0]})") if argument else name]
 
 
-def _comparison(left: ParseTree, relation: Relation, right: ParseTree) -> Comparison:
+def _comparison(left: Tree, relation: Relation, right: Tree) -> Comparison:
     if left.data == "amount":
         if right.data == "amount":
             raise _error(left, "this compares two numbers; make one a query, such as gap(front)")
@@ -124,7 +128,7 @@ def _comparison(left: ParseTree, relation: Relation, right: ParseTree) -> Compar
     return Comparison(query, relation, other)
 
 
-def _query(call: ParseTree) -> Query:
+def _query(call: Tree) -> Query:
     name, *argument = _words(call)
     quantity = _QUANTITIES[name]
     example = format_query(Query(quantity, Role.FRONT))
@@ -136,27 +140,27 @@ def _query(call: ParseTree) -> Query:
     return Query(quantity, role)
 
 
-def _amount(amount: ParseTree, unit: Unit, user: str) -> float:
+def _amount(amount: Tree, unit: Unit, user: str) -> float:
     number, *written = _words(amount)
     if number.startswith("-") or float(number) > MAX_NUMBER:
-        raise _error(number, f"{quote(str(number))} is out of range; use 0 to {MAX_NUMBER}")
+        raise _error(number, f"{quote(number)} is out of range; use 0 to {MAX_NUMBER}")
     if not written:
-        raise _error(number, f"this number has no unit; {user} is in {unit}, so add {unit}")
+        raise _error(number, f"this number has no unit; {user} takes a value in {unit}")
     (name,) = written
-    if name not in _UNITS or _UNITS[name] is not unit:
-        raise _error(name, f"{user} is in {unit}, not {quote(str(name))}; give the value in {unit}")
+    if name.lower().replace(" ", "") not in _UNIT_SPELLINGS[unit]:
+        raise _error(name, f"{user} takes a value in {unit}, not in {quote(name)}")
     return float(number)
 
 
-def _branches(node: ParseTree) -> list[ParseTree]:
-    return [child for child in node.children if not isinstance(child, Token)]
+def _branches(node: Tree) -> list[Tree]:
+    return [child for child in node.children if isinstance(child, Tree)]
 
 
-def _words(node: ParseTree) -> list[Token]:
+def _words(node: Tree) -> list[Token]:
     return [child for child in node.children if isinstance(child, Token)]
 
 
-def _error(place: ParseTree | Token, cause: str) -> ScriptError:
+def _error(place: Tree | Token, cause: str) -> ScriptError:
     while not isinstance(place, Token):
-        place = place.children[0]
-    return ScriptError(cast(int, place.line), cast(int, place.column), cause)
+        place = cast(Tree | Token, place.children[0])
+    return ScriptError(place.line, place.column, cause)

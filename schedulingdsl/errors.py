@@ -38,7 +38,7 @@ def split_lines(text: str) -> list[str]:
 
 def quote(word: str) -> str:
     """A user's word, short and with control characters escaped."""
-    return repr(word if len(word) <= _LONGEST_QUOTE else word[:_LONGEST_QUOTE] + "...")
+    return repr(word[:_LONGEST_QUOTE] + ("..." if len(word) > _LONGEST_QUOTE else ""))
 
 
 def unknown(kind: str, word: str, known: Collection[str]) -> str:

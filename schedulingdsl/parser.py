@@ -2,7 +2,6 @@
 
 import re
 from importlib.resources import files
-from typing import cast
 
 from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
@@ -15,7 +14,7 @@ MAX_CHARACTERS = 20_000
 GRAMMAR = files("schedulingdsl").joinpath("grammar.lark").read_text(encoding="utf-8")
 
 # Built on import, so that no control tick pays for it.
-_PARSER = Lark(GRAMMAR, start="script", parser="lalr", lexer="basic")
+_PARSER = Lark(GRAMMAR, start="script", parser="lalr")
 _COMMENT_OR_FENCE = re.compile(r"#.*|^[^\S\n]*`{3,} ?[\w-]*[^\S\n]*$|`", re.MULTILINE)
 _METHOD = re.compile(r"\.(?![0-9])\w*")
 _METHODS = (".for", ".until", ".then")
@@ -28,7 +27,7 @@ _EXPECTED = {
     "_NEWLINE": "the end of the line after .then(Planner)",
     "RPAR": "')'",
     "NUMBER": "a number with its unit",
-    "RELATION": one_of(Relation),
+    "RELATION": one_of(tuple(Relation)),
     "LPAR": "'('",
     "NAME": "a name",
 }
@@ -50,23 +49,23 @@ def parse(text: str) -> Script:
 
 
 def _explain(code: str, error: UnexpectedCharacters | UnexpectedToken) -> ScriptError:
-    offset = cast(int, error.pos_in_stream)
+    offset = error.pos_in_stream
     for method in _METHOD.finditer(code):
         if method.start() <= offset < method.end() and method[0].lower() not in _METHODS:
             return ScriptError.at(code, method.start(), unknown("operator", method[0], _METHODS))
     if isinstance(error, UnexpectedCharacters):
         return ScriptError.at(code, offset, _stray(code[offset]))
-    fitting = error.interactive_parser.accepts()
-    expected = next(phrase for name, phrase in _EXPECTED.items() if name in fitting)
-    if error.token.type not in _ENDS:
-        return ScriptError.at(code, offset, f"expected {expected}, not {quote(str(error.token))}")
-    written = code[:offset] if error.token.type == "_NEWLINE" else code
+    token = error.token  # type: ignore[attr-defined]  # ROS installs Lark 0.12's stubs.
+    expected = next(phrase for name, phrase in _EXPECTED.items() if name in error.accepts)
+    if token.type not in _ENDS:
+        return ScriptError.at(code, offset, f"expected {expected}, not {quote(token)}")
+    written = code[:offset] if token.type == "_NEWLINE" else code
     return ScriptError.at(code, len(written.rstrip()), f"the line ends early; expected {expected}")
 
 
 def _stray(character: str) -> str:
     remedies = {
-        "=": f"compare with {one_of(Relation)}",
+        "=": f"compare with {one_of(tuple(Relation))}",
         ",": "write decimals with a point, and join conditions with & or |",
     }
     return f"unexpected {character!r}; {remedies.get(character, 'remove it')}"
