@@ -1,0 +1,1 @@
+"""nuPlan's own logs and maps, read without the devkit."""

@@ -1,0 +1,24 @@
+"""Puts a lane's lines the way that `Lane` needs them."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from planners.boxes import Floats
+
+
+def edges_along(centreline: Floats, edge: Floats, other_edge: Floats) -> tuple[Floats, Floats]:
+    """The left and the right edge, running with the centreline however they were stored."""
+    one, other = _running_with(centreline, edge), _running_with(centreline, other_edge)
+    x, y = (np.vstack([one, other[::-1]]) - centreline[0]).T
+    clockwise = x @ np.roll(y, -1) < y @ np.roll(x, -1)
+    return (one, other) if clockwise else (other, one)
+
+
+def _running_with(centreline: Floats, line: Floats) -> Floats:
+    start, end = centreline[0], centreline[-1]
+    forward = math.dist(start, line[0]) + math.dist(end, line[-1])
+    backward = math.dist(start, line[-1]) + math.dist(end, line[0])
+    return line if forward <= backward else line[::-1]
