@@ -33,6 +33,23 @@ class Vehicle:
         reach = self.axle_to_centre_m
         return state.x + reach * math.cos(state.heading), state.y + reach * math.sin(state.heading)
 
+    def advance(self, state: VehicleState, control: Control, dt: float) -> VehicleState:
+        """One step of nuPlan's kinematic bicycle with lagging actuators, but brakes never reverse it."""
+        wanted = max(control.accel, -self.max_brake_mps2)
+        accel = state.accel + (wanted - state.accel) * dt / (dt + self.accel_lag_s)
+        accel = max(accel, -max(state.speed, 0.0) / dt)
+        steer = state.steer + (control.steer - state.steer) * dt / (dt + self.steer_lag_s)
+        travel = state.speed * dt
+        turn = travel * math.tan(state.steer) / self.wheelbase_m
+        return VehicleState(
+            x=state.x + travel * math.cos(state.heading),
+            y=state.y + travel * math.sin(state.heading),
+            heading=math.remainder(state.heading + turn, math.tau),
+            speed=max(state.speed + accel * dt, 0.0),
+            accel=accel,
+            steer=min(max(steer, -self.max_steer_rad), self.max_steer_rad),
+        )
+
 
 PACIFICA = Vehicle()
 

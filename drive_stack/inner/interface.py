@@ -20,6 +20,7 @@ class Order:
     plan: Plan = ()  # Empty for a script that runs by itself.
     step: int = 0
     script: str = ""
+    heard_s: float = 0.0  # When the passenger spoke, which is what "faster" is measured from.
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ class Situation:
     speed_limit: float = 0.0  # The posted one, or what stands in for it.
     cars: tuple[Car, ...] = ()  # Up to two ahead and two behind in each lane, nearest first.
     flags: frozenset[Flag] = frozenset()
+    kerb: Side = Side.RIGHT  # The side on which traffic drives.
 
     def car(self, role: Role) -> Car | None:
         """A car alongside fills both the front and the rear role of its lane."""

@@ -1,0 +1,117 @@
+"""A quick sketch of how fast to go, which the MPC takes as its reference and first guess."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from planners.boxes import Bools, Floats
+
+STAGES = 20
+STAGE_S = 0.2
+TIMES = np.arange(STAGES + 1) * STAGE_S
+
+SPEED_GAIN = 1.1  # 1/s
+APPROACH_MPS2 = 1.5  # How hard to brake for something seen in good time.
+OPENING_MPS = 1.5  # How much slower than a lead to drive while the gap is too short.
+CAP_PREVIEW_S = 0.9
+HARDEST_MPS2 = 7.0
+
+
+@dataclass(frozen=True)
+class Mode:
+    """All that tells Cruise, Accelerate, Decelerate and Stop apart along the road."""
+
+    speed: float
+    accel: float
+    decel: float
+
+
+@dataclass(frozen=True, eq=False)
+class Lead:
+    """Something to stay behind. Each array has one value for each of `TIMES`."""
+
+    cause: str
+    limit: Floats  # The station at which the car would touch it.
+    speed: Floats
+    blocks: Bools  # When it is in the way. It is respected up to the last such time.
+    standoff_m: float
+    headway_s: float = 0.0
+    eagerness: float = 0.45  # 1/s: how quickly the last metres of a gap are closed.
+
+    @classmethod
+    def line(cls, cause: str, station: float) -> Lead:
+        """A place to stop at."""
+        always = np.ones(len(TIMES), dtype=bool)
+        limit = np.full(len(TIMES), station + 0.6)
+        return cls(cause, limit, np.zeros(len(TIMES)), always, standoff_m=0.6, eagerness=2.0)
+
+
+class Pace(NamedTuple):
+    s: Floats
+    speed: Floats
+    accel: Floats
+    binding: str  # The cause of the lead that sets the pace now, if one does.
+
+
+def sketch(
+    s: float, speed: float, mode: Mode, cap: Callable[[float], float], leads: Sequence[Lead]
+) -> Pace:
+    """Rolls out the most cautious of three laws: the mode's speed, the road's `cap`, each lead."""
+    followers = [_Follower(lead) for lead in leads]
+    rows, binding = [], ""
+    # Aiming below zero ends a stop in finite time.
+    target = mode.speed if mode.speed > 0 else -1.0
+    for stage in range(STAGES + 1):
+        accel = min(max(SPEED_GAIN * (target - speed), -mode.decel), mode.accel)
+        preview = max(speed, 1.0) * CAP_PREVIEW_S
+        allowed = min(cap(s), cap(s + preview))
+        accel = min(accel, max((allowed**2 - speed**2) / (2 * preview), -2 * APPROACH_MPS2))
+        for follower in followers:
+            if stage <= follower.last and (wanted := follower.accel(stage, s, speed)) < accel:
+                accel = wanted
+                binding = follower.lead.cause if stage == 0 else binding
+        accel = max(accel, -HARDEST_MPS2, -speed / STAGE_S)
+        rows.append((s, speed, accel))
+        s += (speed + accel * STAGE_S / 2) * STAGE_S
+        speed += accel * STAGE_S
+    stations, speeds, accels = np.array(rows).T
+    return Pace(stations, speeds, accels, binding)
+
+
+class _Follower:
+    """The following law for one lead, on plain floats because it runs stage by stage."""
+
+    def __init__(self, lead: Lead) -> None:
+        self.lead = lead
+        self._limit: list[float] = lead.limit.tolist()
+        self._speed: list[float] = lead.speed.tolist()
+        self._blocks: list[bool] = lead.blocks.tolist()
+        self.last = STAGES - self._blocks[::-1].index(True)
+
+    def accel(self, stage: int, s: float, speed: float) -> float:
+        lead, lead_speed = self.lead, self._speed[stage]
+        lead_accel = (self._speed[min(stage + 1, STAGES)] - lead_speed) / STAGE_S
+        gap, closing = self._limit[stage] - s, speed - lead_speed
+        spare = gap - lead.standoff_m - lead.headway_s * lead_speed
+        if spare > 0:
+            # Close in along a curve of steady braking that flattens into an exponential.
+            knee = APPROACH_MPS2 / lead.eagerness
+            root = math.sqrt(2 * APPROACH_MPS2 * spare + knee**2)
+            allowed, slope = root - knee, APPROACH_MPS2 / root
+        else:
+            allowed, slope = max(lead.eagerness * spare, -OPENING_MPS), 0.0
+        accel = SPEED_GAIN * (allowed - closing) - slope * closing + 0.7 * lead_accel
+
+        # Brake as hard as it takes to keep clear, but not much harder.
+        needed = min(lead_accel, 0.0)
+        if closing > 0 and self._blocks[stage]:
+            room = gap - min(lead.standoff_m, 0.5 * gap) - 0.2 * closing
+            needed -= closing**2 / (2 * max(room, 0.1))
+            if needed < -APPROACH_MPS2 and spare < 4 * closing:
+                accel = min(accel, needed)
+        return max(accel, min(1.1 * needed - 0.3, -APPROACH_MPS2))
