@@ -2,14 +2,15 @@
 
 The operator rules of grammar.lark are copied once for each level of nesting, which removes their
 recursion. Their tokens take the canonical spelling, their operands the formatter's brackets, and
-the open names and numbers become the choices that the checker allows. What is left is regular, so
-it is written as terminals, which llguidance matches without its parser.
+the open names and numbers become the choices that the checker allows.
+
+The result is regular, but stays a set of rules: as one terminal it would use up llguidance's lexer
+states on a matcher that is kept for many scripts.
 """
 
 import re
 from collections.abc import Iterable, Mapping
 
-from schedulingdsl.checker import MAX_LINES
 from schedulingdsl.formatter import BRACKETED, format_query
 from schedulingdsl.parser import GRAMMAR
 from schedulingdsl.tree import And, Comparison, For, Line, Not, Or, Query, Until
@@ -17,7 +18,7 @@ from schedulingdsl.vocabulary import TRUE, Flag, Planner, Quantity, Relation, Un
 
 DEPTH = 3
 OPERANDS = 6
-LINE_CHARACTERS = 240
+LINES = 10  # So many of the longest lines still fit the parser's limit on characters.
 
 _NUMBER = r"/(0|[1-9][0-9]{0,2})(\.[0-9]?[1-9])?/"
 _OPERATORS = {"any_of": Or, "all_of": And, "negation": Not, "held": For, "until": Until}
@@ -34,15 +35,15 @@ _TOKENS = {
 def decoding_grammar(planners: Iterable[Planner] = Planner, max_lines: int = 6) -> str:
     """Admits only valid scripts that select these planners, as `format_script` prints them."""
     names = sorted(set(planners))
-    if not names or not 1 <= max_lines <= MAX_LINES:
-        raise ValueError(f"a grammar needs a planner, and from 1 to {MAX_LINES} lines")
-    script = _copy("script", {"line": "LINE"}).replace(")*", f"){{0,{max_lines - 1}}}")
+    if not names or not 1 <= max_lines <= LINES:
+        raise ValueError(f"a grammar needs a planner, and from 1 to {LINES} lines")
+    script = _copy("script", {"line": "line"}).replace(")*", f"){{0,{max_lines - 1}}}")
     line = _copy("line", {"condition": _operand(DEPTH, BRACKETED[Line]), "planner": "PLANNER"})
     rules = {
-        "start": script if max_lines > 1 else "LINE",
-        "LINE": f"({line}) & /.{{1,{LINE_CHARACTERS}}}/",
+        "start": script if max_lines > 1 else "line",
+        "line": line,
         **{
-            f"{rule.upper()}_{depth}": _operator(rule, depth)
+            f"{rule}_{depth}": _operator(rule, depth)
             for depth in range(DEPTH, 0, -1)
             for rule in _OPERATORS
         },
@@ -69,7 +70,7 @@ def _operand(depth: int, bracketed: tuple[type, ...]) -> str:
     """Any condition whose operators nest at most `depth` deep."""
     forms: dict[str, type] = {"PREDICATE": Flag, "COMPARISON": Comparison}
     if depth:
-        forms |= {f"{rule.upper()}_{depth}": node for rule, node in _OPERATORS.items()}
+        forms |= {f"{rule}_{depth}": node for rule, node in _OPERATORS.items()}
     choices = (f'"(" {name} ")"' if node in bracketed else name for name, node in forms.items())
     return f"({' | '.join(choices)})"
 

@@ -6,9 +6,7 @@ import llguidance
 import pytest
 
 from schedulingdsl import Planner, decoding_grammar, format_script, parse, random_script
-from schedulingdsl.checker import MAX_LINES
-from schedulingdsl.decoding import DEPTH, LINE_CHARACTERS, OPERANDS
-from schedulingdsl.parser import MAX_CHARACTERS
+from schedulingdsl.decoding import DEPTH, LINES, OPERANDS
 
 END = 256
 
@@ -84,24 +82,12 @@ def test_rejects_what_is_invalid_or_not_canonical(condition):
     assert not admits(f"{condition}.then(Stop)")
 
 
-def padded(length):
-    """A canonical line of exactly this length."""
-    long = ["speed(right_front) >= speed(right_front)"] * 4
-    for number in ("1", "11", "111", "11.1", "111.1", "111.11"):
-        for last in ("is_lane_exist(left)", "is_lane_change_completed", "is_in_junction"):
-            operands = " & ".join([*long, f"gap(right_front) >= {number} m", last])
-            if len(line := f"({operands}).then(Cruise)") == length:
-                return line
-    raise AssertionError(length)
-
-
 @pytest.mark.parametrize(
     ("script_of", "limit"),
     [
         (lambda size: "\n".join(["true.then(Stop)"] * size), 6),
         (lambda size: "true" + ".for(1 s)" * size + ".then(Stop)", DEPTH),
         (lambda size: f"({' | '.join(['true'] * size)}).then(Stop)", OPERANDS),
-        (padded, LINE_CHARACTERS),
     ],
 )
 def test_bounds_hold_from_both_sides(script_of, limit):
@@ -110,7 +96,12 @@ def test_bounds_hold_from_both_sides(script_of, limit):
 
 
 def test_the_longest_admitted_script_is_within_the_parsers_limit():
-    assert MAX_LINES * (LINE_CHARACTERS + 1) <= MAX_CHARACTERS
+    condition = "speed(right_front) >= speed(right_front)"
+    for _ in range(DEPTH):
+        condition = f"({' & '.join([condition] * OPERANDS)})"
+    text = "\n".join([f"{condition}.then(RightLaneChange)"] * LINES)
+    assert admits(text, max_lines=LINES)
+    assert format_script(parse(text)) == text
 
 
 def test_whatever_it_admits_parses_and_is_canonical():
@@ -125,8 +116,7 @@ def test_admits_canonical_lines_from_the_whole_language():
     rng = random.Random(0)
     lines = [line for _ in range(100) for line in format_script(random_script(rng)).split("\n")]
     for line in lines:
-        if len(line) <= LINE_CHARACTERS and depth(parse(line).lines[0].condition) <= DEPTH:
-            assert admits(line), line
+        assert admits(line) == (depth(parse(line).lines[0].condition) <= DEPTH), line
 
 
 def depth(condition):
@@ -150,7 +140,7 @@ def test_forces_the_text_that_leaves_no_choice():
     assert grammar.compute_ff_bytes() == b"hen(Cruise)"
 
 
-@pytest.mark.parametrize("options", [{"planners": []}, {"max_lines": 0}, {"max_lines": 51}])
+@pytest.mark.parametrize("options", [{"planners": []}, {"max_lines": 0}, {"max_lines": LINES + 1}])
 def test_refuses_a_grammar_that_admits_nothing_or_too_much(options):
     with pytest.raises(ValueError, match="a grammar needs"):
         decoding_grammar(**options)
