@@ -6,7 +6,21 @@ import math
 
 import numpy as np
 
+from drive_stack.world.path import arc_length
 from planners.boxes import Floats
+
+
+def midline(left: Floats, right: Floats) -> Floats:
+    """Halfway between two edges, point by point where they pair up and by share of length if not."""
+    if len(left) == len(right):
+        return (left + right) / 2
+    shares = [along / along[-1] for along in (arc_length(left), arc_length(right))]
+    knots = np.union1d(*shares)
+    ends = [
+        np.column_stack([np.interp(knots, share, axis) for axis in edge.T])
+        for share, edge in zip(shares, (left, right), strict=True)
+    ]
+    return (ends[0] + ends[1]) / 2
 
 
 def edges_along(centreline: Floats, edge: Floats, other_edge: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,1 @@
+"""ScenarioNet pickles, converted from Waymo Open Motion, nuScenes and others."""
