@@ -1,0 +1,71 @@
+"""One small language model that turns words into a plan, and a step and its scene into a script."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from llguidance import LLMatcher
+
+from drive_stack.inner.goals import planners_for
+from drive_stack.model import labels, prompts
+from drive_stack.model.decoder import Completion, Decoder
+from drive_stack.model.llama import Network
+from drive_stack.model.primers import PLAN_PRIMER, SCRIPT_PRIMER
+from drive_stack.outer.scheduler import Brief, Understanding
+from schedulingdsl import decoding_grammar
+
+MAX_UTTERANCE_BYTES = 600
+# Both were fitted on training voices that the model had not seen, as docs/model.md describes.
+TEMPERATURE = 1.0
+MIN_CONFIDENCE = 0.8
+
+ASK_AGAIN = "I'm not sure what you would like the car to do. Could you say it another way?"
+ASK_UNIT = "Is that {} in km/h, mph or m/s? Please say it again with the unit."
+ASK_SHORTER = (
+    f"That is over my limit of {MAX_UTTERANCE_BYTES} bytes. Could you say it more briefly?"
+)
+
+_LABEL_GRAMMAR = LLMatcher.grammar_from_regex(f" {labels.LABEL}")
+
+
+class LanguageModel:
+    """An `Interpreter` and a `Scheduler`, for one caller at a time. Equal calls get equal replies."""
+
+    def __init__(self, path: Path) -> None:
+        network = Network(path)
+        tuned = network.metadata("general.finetune") == prompts.TUNED
+        self._plans = Decoder(network, prompts.PLAN_OPENING, () if tuned else PLAN_PRIMER)
+        self._scripts = Decoder(network, prompts.SCRIPT_OPENING, () if tuned else SCRIPT_PRIMER)
+
+    def understand(self, text: str) -> Understanding:
+        return decide(self.read(text))
+
+    def read(self, text: str) -> Completion | None:
+        """The likeliest label, with its calibrated confidence. None if the text is too long."""
+        if len(text) > MAX_UTTERANCE_BYTES:
+            return None
+        words = prompts.clean(text)
+        if len(words.encode()) > MAX_UTTERANCE_BYTES:
+            return None
+        if not words:
+            return Completion(labels.NONE, 1.0)
+        prompt = prompts.plan_prompt(words)
+        label, confidence = self._plans.complete(prompt, _LABEL_GRAMMAR, TEMPERATURE)
+        return Completion(label.strip(), confidence)
+
+    def schedule(self, brief: Brief) -> str:
+        grammar = decoding_grammar(planners=planners_for(brief.step, brief.side))
+        return self._scripts.complete(prompts.script_prompt(brief), grammar).text
+
+
+def decide(reading: Completion | None, min_confidence: float = MIN_CONFIDENCE) -> Understanding:
+    """Acts on a label, or asks back. Doing nothing is safe, so `none` needs no confidence."""
+    if reading is None:
+        return Understanding(question=ASK_SHORTER)
+    label, confidence = reading
+    if number := labels.number_without_unit(label):
+        return Understanding(question=ASK_UNIT.format(number))
+    plan = labels.plan_of(label)
+    if plan is None or (plan and confidence < min_confidence):
+        return Understanding(question=ASK_AGAIN)
+    return Understanding(plan)
