@@ -118,14 +118,17 @@ class RoadMap:
         found = _parallel(same) & (centre - same.half_widths[:, near] < half_width + SEAM_M)
         found &= centre > np.where(kind == LaneKind.ROAD, NARROWEST_LANE_M, half_width)
         opposite = self.match(probes, headings + np.pi)
-        oncoming = _parallel(opposite) & (np.abs(opposite.d) < opposite.half_widths[:, 0] + SEAM_M)
+        its_centre = reach + side.sign * opposite.d
+        oncoming = _parallel(opposite) & (its_centre > half_width / 2)
+        oncoming &= its_centre - opposite.half_widths[:, far] < half_width + SEAM_M
+        two_way = oncoming & (np.abs(its_centre - centre) < SEAM_M)
         solid = self._on_solid_line(points + outward * (centre / 2)[:, None])
 
         choices = {
             Access.BIKE_LANE: found & (kind == LaneKind.BIKE),
             Access.SHOULDER: found & (kind == LaneKind.SHOULDER),
             Access.SOLID_LINE: found & solid,
-            Access.OPEN: found,
+            Access.OPEN: found & ~two_way,
             Access.ONCOMING: oncoming,
         }
         access = np.select(list(choices.values()), list(choices), Access.NOTHING)
@@ -133,7 +136,7 @@ class RoadMap:
 
     def merges_to(self, lane: Lane) -> Side | None:
         """The side on which the road goes on, for a lane that ends before its neighbour does."""
-        if self.successors(lane):
+        if lane.successors or lane.kind is LaneKind.BIKE:  # A successor may lie beyond the map.
             return None
         if lane.id not in self._ends:
             self._ends[lane.id] = next((s for s in Side if self._outlasted(lane, s)), None)

@@ -13,7 +13,7 @@ from drive_stack.datasets.commonroad.elements import child, points, references, 
 from drive_stack.datasets.commonroad.obstacles import read_tracks
 from drive_stack.datasets.commonroad.rules import Rules
 from drive_stack.datasets.damage import reading
-from drive_stack.datasets.network import classified, surface, without_slivers
+from drive_stack.datasets.network import grouped, joined, surface, with_junctions
 from drive_stack.datasets.polylines import edges_along, midline
 from drive_stack.datasets.recording import EPISODE_S, Recording
 from drive_stack.errors import InputError
@@ -21,9 +21,9 @@ from drive_stack.world.lane import Lane, LaneKind
 from drive_stack.world.roadmap import RoadMap
 from drive_stack.world.scenario import FRAME_S
 from drive_stack.world.side import Side
+from planners.boxes import Floats
 
 VERSIONS = ("2018b", "2020a")
-BOUNDS = ("leftBound", "rightBound")
 NOT_LANES = {"sidewalk", "crosswalk", "border", "restricted_area"}
 SHOULDERS = {"shoulder", "parking", "busStop"}
 MOTORWAYS = {"interstate", "highway"}
@@ -50,31 +50,37 @@ def read(path: Path) -> Recording:
 def _road_map(root: Element, rules: Rules) -> RoadMap:
     every = root.findall("lanelet")
     lanelets = {e.attrib["id"]: e for e in every if not _types(e) & NOT_LANES}
-    shaped = without_slivers([_lane(lanelet, rules) for lanelet in lanelets.values()])
-    motorway = {id_ for id_, lanelet in lanelets.items() if _types(lanelet) & MOTORWAYS}
-    lanes = {lane.id: lane for lane in classified(shaped, motorway)}
-    for approach in shaped:
+    shaped = {lane.id: lane for lane in joined([_lane(e, rules) for e in lanelets.values()])}
+    for approach in list(shaped.values()):
         for id_ in approach.successors:
-            if id_ in lanes:
-                lanes[id_] = rules.guard(lanelets[approach.id], approach, lanes[id_])
+            if id_ in shaped:
+                shaped[id_] = rules.guard(lanelets[approach.id], approach, shaped[id_])
+    motorway = {id_ for id_, lanelet in lanelets.items() if _is_motorway(lanelet)}
+    lanes = grouped(with_junctions(list(shaped.values()), motorway))
 
-    bounds = [child(lanelet, bound) for lanelet in lanelets.values() for bound in BOUNDS]
+    connectors = {lane.id for lane in lanes if lane.connector}
+    solid_lines = [
+        _bound(lanelet, side)
+        for id_, lanelet in lanelets.items()
+        for side in Side
+        if _is_solid(lanelet, side) or (_is_outer(lanelet, side) and id_ not in connectors)
+    ]
     crosswalks: list[shapely.Polygon] = [
         _lane(lanelet, rules).polygon for lanelet in every if "crosswalk" in _types(lanelet)
     ]
     country = root.get("benchmarkID", "").removeprefix("C-")[:3]
     return RoadMap(
-        lanes.values(),
-        solid_lines=[points(bound) for bound in bounds if _is_solid(bound)],
-        drivable=surface([lane.polygon for lane in lanes.values()]),
-        intersections=surface([lane.polygon for lane in lanes.values() if lane.junction]),
+        lanes,
+        solid_lines=solid_lines,
+        drivable=surface([lane.polygon for lane in lanes]),
+        intersections=surface([lane.polygon for lane in lanes if lane.junction]),
         crosswalks=crosswalks,
         driving_side=Side.LEFT if country in LEFT_HAND_COUNTRIES else None,
     )
 
 
 def _lane(lanelet: Element, rules: Rules) -> Lane:
-    left, right = (points(child(lanelet, bound)) for bound in BOUNDS)
+    left, right = (_bound(lanelet, side) for side in Side)
     centreline = midline(left, right)
     types = _types(lanelet)
     kind = LaneKind.SHOULDER if types & SHOULDERS else LaneKind.ROAD
@@ -88,11 +94,24 @@ def _lane(lanelet: Element, rules: Rules) -> Lane:
     )
 
 
+def _bound(lanelet: Element, side: Side) -> Floats:
+    return points(child(lanelet, f"{side}Bound"))
+
+
 def _types(lanelet: Element) -> set[str]:
     return {word(element, ".") for element in lanelet.iterfind("laneletType")}
 
 
-def _is_solid(bound: Element) -> bool:
+def _is_motorway(lanelet: Element) -> bool:
+    return bool(_types(lanelet) & MOTORWAYS) and "intersection" not in _types(lanelet)
+
+
+def _is_outer(lanelet: Element, side: Side) -> bool:
+    """Lanelets that touch without being declared adjacent, as along a ramp's nose, are apart."""
+    return lanelet.find(f"adjacent{side.title()}") is None
+
+
+def _is_solid(lanelet: Element, side: Side) -> bool:
     """A line that is solid on one side only counts as solid from both."""
-    marking = word(bound, "lineMarking")
+    marking = word(lanelet, f"{side}Bound/lineMarking")
     return "solid" in marking or marking == "curb"

@@ -30,6 +30,7 @@ BIKE_LANE_TYPE = 1
 SOLID_BOUNDARY_TYPE = 2
 UNPOSTED_MPS = 20.0  # Above any limit in nuPlan's cities.
 LOOK_AHEAD_M = 100.0
+WIDEST_JUNCTION_M = 90.0
 
 
 def find_map(name: str, log: Path, maps: str | Path | None) -> Path:
@@ -127,7 +128,7 @@ def _in_context(
         ends = [end.kind for end in (approach, roads.get(link.successors[0])) if end]
         kinded.append(replace(link, kind=LaneKind.BIKE) if LaneKind.BIKE in ends else link)
     # nuPlan's intersections include forks, merges and plain joints, so geometry decides.
-    junctions = junction_lanes(kinded)
+    junctions = junction_lanes([link for link in kinded if link.path.length < WIDEST_JUNCTION_M])
     for feature, link, approach in zip(features, kinded, approaches, strict=True):
         sign, stop_line_m = stops.guarding(link, approach, feature)
         yield replace(link, junction=link.id in junctions, sign=sign, stop_line_m=stop_line_m)

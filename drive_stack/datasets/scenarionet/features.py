@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from drive_stack.datasets.network import classified, surface, without_slivers
+from drive_stack.datasets.network import grouped, joined, surface, with_junctions
 from drive_stack.datasets.scenarionet.lanes import with_edges, with_inferred_successors
 from drive_stack.datasets.scenarionet.road_surface import between_kerbs
 from drive_stack.world.lane import Lane, LaneKind, Sign
@@ -26,19 +26,21 @@ def read_map(features: Mapping[Any, Any], signals: Features, *, limits_are_poste
         return {str(id_): f for id_, f in features.items() if f["type"].startswith(prefixes)}
 
     drawn = of_type("LANE_")
-    lanes = without_slivers([_lane(id_, lane, limits_are_posted) for id_, lane in drawn.items()])
+    lanes = joined([_lane(id_, lane, limits_are_posted) for id_, lane in drawn.items()])
     if not any(lane.successors for lane in lanes):
         lanes = with_inferred_successors(lanes)
+    # The converters for nuScenes and nuPlan give the road's outline the type of a painted line.
+    outline = {id_: f for id_, f in of_type("ROAD_LINE").items() if id_.startswith("boundary_")}
     kerbs = _lines(of_type("ROAD_EDGE"))
     lanes = with_edges(lanes, kerbs + _lines(of_type("ROAD_LINE")))
-    lanes = classified(lanes, motorway=of_type("LANE_FREEWAY"))
     lanes = _with_signs(lanes, of_type("STOP_SIGN"), signals)
+    lanes = grouped(with_junctions(lanes, motorway=of_type("LANE_FREEWAY")))
 
     paved = [lane.polygon for lane in lanes] + _polygons(of_type("DRIVEWAY", "LANE_"))
     return RoadMap(
         lanes,
         solid_lines=kerbs + _lines(of_type("ROAD_LINE_SOLID")),
-        drivable=surface([*paved, between_kerbs(kerbs, lanes)]),
+        drivable=surface([*paved, between_kerbs(kerbs or _lines(outline), lanes)]),
         intersections=surface([lane.polygon for lane in lanes if lane.junction]),
         crosswalks=_polygons(of_type("CROSSWALK")),
     )
