@@ -35,7 +35,7 @@ class Layer:
 
     def near(self, shapes: Sequence[shapely.Geometry], within_m: float) -> tuple[Ints, Ints]:
         """The indices of each shape and polygon that are no further apart than this."""
-        shape, polygon = self._tree.query(shapes, "dwithin", distance=within_m)
+        shape, polygon = self._tree.query(np.array(shapes, dtype=object), "dwithin", within_m)
         return shape, polygon
 
 
@@ -45,12 +45,13 @@ class Areas:
     def __init__(self, roadmap: RoadMap) -> None:
         self.lane_list = lanes = roadmap.lane_list
         self.lanes = Layer([lane.polygon for lane in lanes])
-        self.intersections = Layer(
-            roadmap.intersections or [lane.polygon for lane in lanes if lane.junction]
-        )
+        self.junctions = Layer([lane.polygon for lane in lanes if lane.junction])
+        # nuPlan's intersections also cover forks, merges and plain joints.
+        mapped = roadmap.intersections
+        self.intersections = Layer(mapped) if mapped else self.junctions
         # nuPlan's drivable area covers its lanes, but a connector may jut out of its intersection.
-        paving = [lane.polygon for lane in lanes if not (lane.connector and roadmap.intersections)]
-        self.drivable = Layer([*roadmap.drivable, *roadmap.intersections, *paving])
+        paving = [lane.polygon for lane in lanes if not (lane.connector and mapped)]
+        self.drivable = Layer([*roadmap.drivable, *mapped, *paving])
         self.crosswalks = Layer(roadmap.crosswalks)
 
     def lanes_at(self, points: Floats) -> list[Lanes]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,7 @@ def footprint(roadmap: RoadMap, motion: Motion, driven: Sequence[Lanes]) -> Foot
     out = np.array([not lanes for lanes in holding])
     out[out] = ~areas.drivable.holds(corners[out])
     if roadmap.clipped and out.any():
-        for corner, lane in _over_the_edge(roadmap, motion, out.reshape(-1, 4).copy()):
+        for corner, lane in _over_the_edge(roadmap, motion, out.reshape(-1, 4)):
             holding[corner], out[corner] = (lane,), False
 
     outside = np.flatnonzero(out)
@@ -44,20 +44,23 @@ def footprint(roadmap: RoadMap, motion: Motion, driven: Sequence[Lanes]) -> Foot
     for frame, point in zip(outside[far] // 4, points[far], strict=True):
         own = (lane.polygon.distance(point) >= ALLOWANCE_M for lane in driven[frame])
         off_road[frame] = off_road[frame] or all(own)
-    return Footprint(in_one_lane(roadmap, holding), out.reshape(-1, 4).any(axis=1), off_road)
+    corner_out = np.isin(np.arange(len(motion)), outside // 4)
+    return Footprint(in_one_lane(roadmap, holding), corner_out, off_road)
 
 
-def _over_the_edge(roadmap: RoadMap, motion: Motion, out: Bools) -> Iterator[tuple[int, Lane]]:
+def _over_the_edge(roadmap: RoadMap, motion: Motion, out: Bools) -> list[tuple[int, Lane]]:
     """Corners that start before a cut-out map does, or finish beyond it, with their lanes."""
     at_start = np.logical_and.accumulate(out).ravel()
     at_end = np.logical_and.accumulate(out[::-1])[::-1].ravel()
     corners = np.flatnonzero(at_start | at_end)
     match = roadmap.match(motion.corners.reshape(-1, 2)[corners], motion.heading[corners // 4])
-    half_width = np.where(match.d > 0, *match.half_widths.T)
+    half_width = np.where(match.d > 0, match.half_widths[:, 0], match.half_widths[:, 1])
     in_line = np.abs(match.d) < half_width + ALLOWANCE_M
     in_line &= (match.overshoot > 0) & (match.overshoot < PACIFICA.length_m)
+    found = []
     for i in np.flatnonzero(in_line):
         corner, lane = int(corners[i]), roadmap.lane_list[match.lane[i]]
         entering = match.s[i] < 0 and at_start[corner] and not roadmap.predecessors(lane)
         if entering or (match.s[i] > 0 and at_end[corner] and roadmap.leaves_map(lane)):
-            yield corner, lane
+            found.append((corner, lane))
+    return found

@@ -44,7 +44,8 @@ def direction_score(wrong_way_m: float) -> float:
 
 def overspeed(roadmap: RoadMap, motion: Motion, driven: Sequence[Lanes]) -> Floats:
     limits = {lanes: _limit(roadmap, lanes) for lanes in set(driven)}
-    return np.maximum(motion.speed - np.array([limits[lanes] for lanes in driven]), 0.0)
+    limit_mps: Floats = np.array([limits[lanes] for lanes in driven])
+    return np.maximum(motion.speed - limit_mps, 0.0)
 
 
 def speed_limit_score(overspeed_mps: Floats) -> float:
