@@ -18,6 +18,8 @@ TIMES = np.arange(STAGES + 1) * STAGE_S
 SPEED_GAIN = 1.1  # 1/s
 APPROACH_MPS2 = 1.5  # How hard to brake for something seen in good time.
 OPENING_MPS = 1.5  # How much slower than a lead to drive while the gap is too short.
+GAP_GAIN = 0.45  # 1/s: how quickly the last metres of a gap are closed.
+EAGERNESS = 3.0  # Multiplies both, and the gentlest braking.
 CAP_PREVIEW_S = 0.9
 HARDEST_MPS2 = 7.0
 
@@ -41,14 +43,15 @@ class Lead:
     blocks: Bools  # When it is in the way. It is respected up to the last such time.
     standoff_m: float
     headway_s: float = 0.0
-    eagerness: float = 0.45  # 1/s: how quickly the last metres of a gap are closed.
+    eager: bool = False  # Close or open the gap briskly.
+    firm: bool = True  # False for a car alongside: drop back from it, but never brake hard for it.
 
     @classmethod
     def line(cls, cause: str, station: float) -> Lead:
         """A place to stop at."""
         always = np.ones(len(TIMES), dtype=bool)
         limit = np.full(len(TIMES), station + 0.6)
-        return cls(cause, limit, np.zeros(len(TIMES)), always, standoff_m=0.6, eagerness=2.0)
+        return cls(cause, limit, np.zeros(len(TIMES)), always, standoff_m=0.6, eager=True)
 
 
 class Pace(NamedTuple):
@@ -91,6 +94,7 @@ class _Follower:
         self._limit: list[float] = lead.limit.tolist()
         self._speed: list[float] = lead.speed.tolist()
         self._blocks: list[bool] = lead.blocks.tolist()
+        self._haste = EAGERNESS if lead.eager else 1.0
         self.last = STAGES - self._blocks[::-1].index(True)
 
     def accel(self, stage: int, s: float, speed: float) -> float:
@@ -100,18 +104,19 @@ class _Follower:
         spare = gap - lead.standoff_m - lead.headway_s * lead_speed
         if spare > 0:
             # Close in along a curve of steady braking that flattens into an exponential.
-            knee = APPROACH_MPS2 / lead.eagerness
+            knee = APPROACH_MPS2 / (GAP_GAIN * self._haste)
             root = math.sqrt(2 * APPROACH_MPS2 * spare + knee**2)
             allowed, slope = root - knee, APPROACH_MPS2 / root
         else:
-            allowed, slope = max(lead.eagerness * spare, -OPENING_MPS), 0.0
+            allowed, slope = self._haste * max(GAP_GAIN * spare, -OPENING_MPS), 0.0
         accel = SPEED_GAIN * (allowed - closing) - slope * closing + 0.7 * lead_accel
 
         # Brake as hard as it takes to keep clear, but not much harder.
         needed = min(lead_accel, 0.0)
-        if closing > 0 and self._blocks[stage]:
+        if closing > 0 and lead.firm and self._blocks[stage]:
             room = gap - min(lead.standoff_m, 0.5 * gap) - 0.2 * closing
             needed -= closing**2 / (2 * max(room, 0.1))
             if needed < -APPROACH_MPS2 and spare < 4 * closing:
                 accel = min(accel, needed)
-        return max(accel, min(1.1 * needed - 0.3, -APPROACH_MPS2))
+        gentlest = min(0.6 * self._haste + 0.45 * max(closing, 0.0), APPROACH_MPS2)
+        return max(accel, 1.1 * needed - gentlest)

@@ -1,0 +1,105 @@
+"""Where across the road the car's centre is to go: a shift, bent round what stands in the way."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from drive_stack.inner.view import View
+from drive_stack.world.roadmap import Access
+from drive_stack.world.scene import Kind
+from drive_stack.world.side import Side
+from planners.boxes import Floats
+
+GRID_M = np.arange(-4.0, 160.0)
+WANTED_CLEARANCE_M = 0.55
+CYCLIST_CLEARANCE_M = 1.0
+LEAST_CLEARANCE_M = 0.3
+OVERHANG_M = 0.45  # How far a nudge may put the car's side over a line with road beyond it.
+RETURN_S = 1.5
+
+
+def ease(phase: Floats) -> Floats:
+    """From 0 to 1 with no slope or curvature at either end."""
+    u = np.clip(phase, 0.0, 1.0)
+    return np.asarray(u**3 * (10 + u * (6 * u - 15)))
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A move from one offset to another. It takes a fixed time, or at a crawl a fixed distance."""
+
+    start: float = 0.0
+    end: float = 0.0
+    duration_s: float = 4.0
+    momentum: float = 0.0  # The sideways speed at the start, in metres for a whole phase.
+    phase: float = 0.0
+
+    @classmethod
+    def begin(cls, view: View, end: float, duration_s: float) -> Shift:
+        shift = cls(view.centre_d, end, duration_s)
+        return replace(shift, momentum=view.angle * shift.length(view.speed))
+
+    def length(self, speed: float) -> float:
+        # The second term keeps the curvature within what the steering can do.
+        return max(speed * self.duration_s, 3.0 + 5.0 * abs(self.end - self.start) ** 0.5)
+
+    def advanced(self, speed: float, dt: float) -> Shift:
+        return replace(self, phase=min(self.phase + speed * dt / self.length(speed), 1.0))
+
+    def offsets(self, ahead_m: Floats, speed: float) -> Floats:
+        phase = self.phase + ahead_m / self.length(speed)
+        u = np.clip(phase, 0.0, 1.0)
+        carried = self.momentum * u * (1 - u) ** 3 * (1 + 3 * u)
+        return self.start + (self.end - self.start) * ease(phase) + carried
+
+
+class Course:
+    def __init__(self, view: View, shift: Shift) -> None:
+        self._stations = view.centre_s + GRID_M
+        self._wanted = _nudged(view, self._stations, shift.offsets(GRID_M, view.speed))
+        astray = view.centre_d - self.wanted(np.array(view.centre_s))
+        fading = 1 - ease(GRID_M / (6.0 + RETURN_S * view.speed))
+        self._likely = self._wanted + astray * fading
+
+    def wanted(self, s: Floats) -> Floats:
+        return np.interp(s, self._stations, self._wanted)
+
+    def likely(self, s: Floats) -> Floats:
+        """Where the centre will really be, given where it is now."""
+        return np.interp(s, self._stations, self._likely)
+
+    def clearance(self, s: Floats, d: Floats, half_length: Floats, half_widths: Floats) -> Floats:
+        """The sideways room left when passing boxes; `half_widths` includes the car's own."""
+        rear, front = self.likely(s - half_length), self.likely(s + half_length)
+        apart = np.maximum(d - np.maximum(rear, front), np.minimum(rear, front) - d)
+        return np.asarray(apart - half_widths)
+
+
+def _nudged(view: View, stations: Floats, offsets: Floats) -> Floats:
+    """Gives room to standing things and cyclists that reach into the car's way, where the lane allows."""
+    flow, vehicle, corridor = view.flow, view.vehicle, view.corridor
+    cyclist = view.present.agents.kinds[flow.rows] == Kind.BICYCLE
+    s, d = flow.s[:, 0], flow.d[:, 0]
+    touching = flow.half_width[:, 0] + vehicle.width_m / 2
+    wanted = touching + np.where(cyclist, CYCLIST_CLEARANCE_M, WANTED_CLEARANCE_M)
+    reach = flow.half_length[:, 0] + vehicle.length_m / 2
+    near = np.abs(d - np.interp(s, stations, offsets)) < wanted
+    near &= (cyclist | view.others.still[flow.rows]) & (s + reach > view.centre_s - 10.0)
+
+    ramp_m = 9.0 + 1.5 * view.speed
+    pushes = {side: np.zeros(len(stations)) for side in Side}
+    for i in np.flatnonzero(near & (s < stations[-1])):
+        side = Side.LEFT if d[i] < 0 else Side.RIGHT
+        sample = corridor.path.index(s[i])
+        access = corridor.beside(side).access[sample]
+        overhang = OVERHANG_M if access in (Access.OPEN, Access.ONCOMING, Access.SHOULDER) else 0.0
+        furthest = corridor.half_width[side][sample] - vehicle.width_m / 2 + overhang
+        if side.sign * d[i] + touching[i] + LEAST_CLEARANCE_M > furthest:
+            continue
+        outside = np.maximum(s[i] - stations, stations - flow.s[i, -1]) - reach[i]
+        target = min(side.sign * d[i] + wanted[i], furthest)
+        push = (target - side.sign * offsets) * ease(1 - outside / ramp_m)
+        pushes[side] = np.maximum(pushes[side], push)
+    return offsets + pushes[Side.LEFT] - pushes[Side.RIGHT]

@@ -1,0 +1,83 @@
+"""Whether a planned move sideways leaves everyone enough room."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from drive_stack.inner.proposal import Proposal
+from planners import mpc
+from planners.boxes import Floats
+from planners.pace import TIMES
+
+YIELDING_MPS2 = 1.3  # The most braking that may be asked of a faster follower.
+UNNOTICED_S = 2.5  # Past the plan's end, a follower who never reacts must still not reach us.
+NEAR_M = 0.5  # Sideways, this close counts as in someone's way.
+
+
+class Margins(NamedTuple):
+    standoff_m: float
+    ahead_s: float
+    behind_s: float
+    closing: float  # The share of a follower's braking distance that must be there.
+    braking_mps2: float
+    intrusion_m: float
+
+
+TO_START = Margins(1.5, 0.25, 0.55, 1.0, 2.3, 0.05)
+TO_CONTINUE = Margins(0.6, 0.05, 0.2, 0.4, 6.0, 0.5)
+"""Looser, so that a neighbour who hovers at the threshold cannot make the decision flip."""
+
+
+def room_behind(margins: Margins, follower: Floats, own: Floats) -> Floats:
+    """The gap that a follower needs, by its speed and ours."""
+    closing = np.maximum(follower - own, 0.0)
+    braking = closing * (0.8 + closing / (2 * YIELDING_MPS2))
+    return margins.standoff_m + margins.behind_s * follower + margins.closing * braking
+
+
+def objection(proposal: Proposal, margins: Margins, where: str) -> str:
+    """Why the proposal's shift is unsafe, or nothing. `where` names its goal: "in the left lane"."""
+    view, states = proposal.view, proposal.states
+    flow, vehicle = view.flow, view.vehicle
+    s, speed = states[:, mpc.S] + vehicle.axle_to_centre_m, states[:, mpc.SPEED]
+    d = states[:, mpc.D] + vehicle.axle_to_front_m / 2 * np.sin(states[:, mpc.ANGLE])
+    reach = flow.half_width + vehicle.width_m / 2 + NEAR_M
+    there = (np.abs(flow.d - proposal.shift.end) < reach).any(axis=1)
+    # Whoever is behind us and on the side that we come from is not being cut in on.
+    towards = np.sign(proposal.shift.end - proposal.shift.start)
+    there &= towards * (flow.d[:, 0] - (proposal.shift.start + proposal.shift.end) / 2) > 0
+    meets = np.abs(flow.d - d) < reach + 0.3
+    meets[:, -1] = True
+    # A follower is not counted on to slow down.
+    pace = np.maximum(flow.speed, flow.speed[:, :1])
+    others = np.where(
+        flow.s[:, :1] > s[0], flow.s, np.maximum(flow.s, flow.s[:, :1] + pace * TIMES)
+    )
+    gap = np.abs(others - s) - flow.half_length - vehicle.length_m / 2
+
+    for i in sorted(np.flatnonzero(there), key=lambda i: gap[i, 0]):
+        name, when = view.name(flow.rows[i]), meets[i]
+        ahead = flow.s[i, 0] > s[0]
+        if gap[i, 0] < 0 or ((others[i] > s) != ahead)[when].any():
+            slowly = gap[i, 0] < 0 or ahead
+            return f"{name} is {'alongside' if slowly else 'closing fast'} {where}"
+        if ahead:
+            if (gap[i] < margins.standoff_m + margins.ahead_s * speed)[when].any():
+                return f"{name} is too close ahead {where}"
+            continue
+        closing = pace[i, -1] - speed[-1]
+        noticed = when & (TIMES[when.argmax()] + 1.5 >= TIMES)
+        short = (gap[i] < room_behind(margins, pace[i], speed))[noticed].any()
+        if (
+            short
+            or gap[i, -1] - margins.closing * UNNOTICED_S * max(closing, 0) < margins.standoff_m
+        ):
+            fast = pace[i, 0] > speed[0] + 1.5
+            return f"{name} is {'closing fast' if fast else 'too close behind'} {where}"
+
+    braking = -states[:, mpc.ACCEL].min()
+    if proposal.intrusion_m > margins.intrusion_m or braking > margins.braking_mps2:
+        return f"I would have to brake too hard for {proposal.binding or 'what is ahead'}"
+    return ""

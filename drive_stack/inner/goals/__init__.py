@@ -1,0 +1,30 @@
+"""One goal for each kind of step: it gives a planner its target, and knows when the step is over."""
+
+from __future__ import annotations
+
+from drive_stack.inner.driver import Driver
+from drive_stack.inner.goals.goal import Goal, Moment
+from drive_stack.inner.goals.lanes import Cancel, ChangeLane, Overtake
+from drive_stack.inner.goals.pace import FreeScript, ReachGap, ReachSpeed, Wait
+from drive_stack.inner.goals.places import Halt, PassJunction, Resume, TakeTurn
+from drive_stack.world.plan import LANE_CHANGES, TURNS, Do, Step
+
+_GOALS: dict[Do, type[Goal]] = {
+    **dict.fromkeys(LANE_CHANGES, ChangeLane),
+    **dict.fromkeys(TURNS, TakeTurn),
+    **dict.fromkeys((Do.FASTER, Do.SLOWER, Do.SPEED), ReachSpeed),
+    **dict.fromkeys((Do.GAP, Do.WIDER_GAP, Do.CLOSER_GAP), ReachGap),
+    **dict.fromkeys((Do.STOP, Do.PULL_OVER), Halt),
+    Do.OVERTAKE: Overtake,
+    Do.RESUME: Resume,
+    Do.WAIT: Wait,
+    Do.AFTER_JUNCTION: PassJunction,
+    Do.CANCEL: Cancel,
+}
+
+
+def goal_for(step: Step | None, driver: Driver, start: Moment) -> Goal:
+    """With no step, the goal of a script that runs by itself."""
+    if step is None:
+        return FreeScript(Step(Do.RESUME), driver, start)
+    return _GOALS[step.do](step, driver, start)

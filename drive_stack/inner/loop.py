@@ -1,0 +1,136 @@
+"""One tick: sense, follow the script, supervise, plan, track, and brake if all that is not enough."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from drive_stack.inner.driver import CONTROLLED_STOP, Driver
+from drive_stack.inner.goals.goal import Moment
+from drive_stack.inner.interface import Decision, Order, Progress, Status
+from drive_stack.inner.router import Router
+from drive_stack.inner.senses import STALE_S, Present, Senses
+from drive_stack.inner.settings import Settings
+from drive_stack.inner.situation import Situation
+from drive_stack.inner.supervisor import Supervisor
+from drive_stack.inner.survey import survey
+from drive_stack.inner.task import Task
+from drive_stack.inner.view import View, name_of
+from drive_stack.world.roadmap import RoadMap
+from drive_stack.world.scene import Observation
+from planners import lqr
+from planners.boxes import Floats
+from planners.brake import EmergencyBrake
+from planners.vehicle import PACIFICA, Control, Vehicle
+from schedulingdsl import Planner
+
+MEMORY_S = 10.0  # How long ago an instruction may have been spoken and still be measured from then.
+
+
+class InnerLoop:
+    def __init__(
+        self,
+        roadmap: RoadMap,
+        route: Sequence[str] = (),
+        settings: Settings | None = None,
+        vehicle: Vehicle = PACIFICA,
+    ) -> None:
+        settings = settings or Settings()
+        _ = roadmap.driving_side  # Builds the map's search trees before the first tick.
+        router = Router(roadmap, route, settings.unposted_limit_mps)
+        self._vehicle = vehicle
+        self._senses = Senses(vehicle, settings.period_s)
+        self._supervisor = Supervisor(router, vehicle)
+        self._driver = Driver(router, self._supervisor, settings)
+        self._tracker = lqr.Tracker(vehicle, settings.period_s)
+        self._brake = EmergencyBrake(vehicle)
+        self._task: Task | None = None
+        self._orders: list[Order] = []
+        self._memory: deque[Status] = deque(maxlen=round(MEMORY_S / settings.period_s))
+        self._control = Control(0.0, 0.0)
+        self._unsolved_s = 0.0
+
+    def step(
+        self, observation: Observation, orders: Sequence[Order] = (), now_s: float | None = None
+    ) -> Decision:
+        """Always gives a valid command. `now_s` is the present, if the observation may be old."""
+        time_s = observation.time_s if now_s is None else max(now_s, observation.time_s)
+        if not math.isfinite(time_s):
+            time_s = self._memory[-1].time_s if self._memory else 0.0
+        self._orders += orders
+        present = self._senses.update(observation, time_s, self._control)
+        view = present and self._supervisor.look(present)
+        if view is None:
+            decision = self._stop_blind(time_s, present)
+        else:
+            decision = self._drive(time_s, view)
+        self._control = decision.control
+        self._memory.append(decision.status)
+        return decision
+
+    def _drive(self, time_s: float, view: View) -> Decision:
+        driver, present, situation = self._driver, view.present, survey(view)
+        self._take_orders(present, situation)
+        fault = self._senses.fault or (
+            "the planner is failing" if self._unsolved_s > STALE_S else ""
+        )
+        if fault:
+            self._supervisor.withdraw()
+            proposal = driver.halt()
+        else:
+            situation = self._task.update(Moment(view, situation)) if self._task else situation
+            proposal = driver.drive(view, situation)
+        self._unsolved_s = 0.0 if proposal.solved else self._unsolved_s + present.dt
+
+        trajectory = proposal.trajectory()
+        control = self._tracker.control(present.ego, trajectory, present.clock_s)
+        control, emergency = self._guard(present, control, trajectory)
+        now = Moment(view, situation)
+        progress = self._task.progress(now, proposal.binding) if self._task else Progress()
+        planner = Planner.STOP if fault else driver.planner
+        status = Status(
+            time_s,
+            progress,
+            situation,
+            driver.requested,
+            planner,
+            proposal.binding,
+            emergency,
+            fault,
+        )
+        path = trajectory[:, : lqr.ACCEL].copy()
+        path[:, lqr.TIME] += time_s - present.clock_s
+        return Decision(control, status, path)
+
+    def _stop_blind(self, time_s: float, present: Present | None) -> Decision:
+        """With no lane to follow, a controlled stop that holds the steering."""
+        control, emergency = Control(-CONTROLLED_STOP.decel, self._control.steer), ""
+        if present:
+            control, emergency = self._guard(present, control, None)
+        progress = self._memory[-1].progress if self._memory else Progress()
+        fault = self._senses.fault or "the car is not on a mapped lane"
+        status = Status(time_s, progress, planner=Planner.STOP, emergency=emergency, fault=fault)
+        return Decision(control, status, np.zeros((0, lqr.ACCEL)))
+
+    def _guard(
+        self, present: Present, control: Control, trajectory: Floats | None
+    ) -> tuple[Control, str]:
+        agents = present.agents
+        threat = self._brake.check(present.ego, trajectory, agents.states, present.accels)
+        if threat is None:
+            return control, ""
+        cause = f"{name_of(agents.kinds[threat.row])} {threat.ttc_s:.1f} s ahead"
+        return control._replace(accel=-self._vehicle.max_brake_mps2), cause
+
+    def _take_orders(self, present: Present, situation: Situation) -> None:
+        orders, self._orders = self._orders, []
+        for order in orders:
+            if self._task is None or order.task != self._task.number:
+                if self._task:
+                    self._task.abandon()
+                then = (past.situation for past in self._memory if past.time_s == order.heard_s)
+                self._task = Task(order, self._driver, next(then, situation))
+            self._task.receive(order, present.clock_s)

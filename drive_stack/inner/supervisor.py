@@ -1,0 +1,230 @@
+"""Grants a manoeuvre only while it is safe. It never prepares one: that is the script's job."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from drive_stack.inner import access
+from drive_stack.inner.corridor import Corridor
+from drive_stack.inner.course import Shift
+from drive_stack.inner.gaps import TO_CONTINUE, TO_START, objection
+from drive_stack.inner.leads import SHORTEST_HEADWAY_S, Following
+from drive_stack.inner.proposal import Proposal, Proposer
+from drive_stack.inner.router import LOST_M, LOST_RAD, Router
+from drive_stack.inner.senses import Present
+from drive_stack.inner.view import View
+from drive_stack.world.side import Side
+from planners import mpc
+from planners.pace import Lead, Mode
+from planners.vehicle import Vehicle
+
+CHANGE_S, RETURN_S, SIDESTEP_S = 4.0, 3.0, 3.0
+ABORT_AFTER_S = 0.25  # A change must look unsafe for this long.
+RETRY_S = 1.5
+NO_RETURN_S = 0.4  # The point of no return: this long before the centre crosses the line.
+SETTLED_M, SETTLED_RAD, SETTLED_S = 0.4, 0.07, 0.6
+BLEND_IN_S = 3.5  # After a change, the new lane's pace is kept for this long.
+MERGE_M = 1.2  # Pulling out by more than this needs a gap, as a lane change does.
+
+
+@dataclass(frozen=True)
+class Request:
+    mode: Mode  # While any manoeuvre is pending.
+    following: Following
+    set_speed: float
+    change: Side | None = None
+    stop: bool = False
+    at_kerb: bool = False
+
+
+@dataclass
+class _Change:
+    side: Side
+    origin: Corridor
+    unsafe_s: float = 0.0
+    settled_s: float = 0.0
+
+
+class Supervisor:
+    def __init__(self, router: Router, vehicle: Vehicle) -> None:
+        self.proposer = Proposer(vehicle)
+        self.denial = ""  # Why the last request was not granted.
+        self.changes = 0  # Lane changes completed.
+        self.halting = False
+        self._router, self._vehicle = router, vehicle
+        self._corridor: Corridor | None = None
+        self._view: View | None = None
+        self._shift = Shift()
+        self._change: _Change | None = None
+        self._spot: tuple[Corridor, access.Spot] | None = None
+        self._retry_s = self._blend_s = -np.inf
+
+    @property
+    def changing(self) -> Side | None:
+        return self._change.side if self._change else None
+
+    def look(self, present: Present) -> View | None:
+        """The view from the lane that holds the car's centre; None off the map. Call it each tick."""
+        view = self._view = self._follow(present)
+        self._shift = self._shift.advanced(present.ego.speed, present.dt)
+        if view is None or self._change is None:
+            return view
+        change = self._change
+        settled = abs(view.centre_d) < SETTLED_M and abs(view.angle) < SETTLED_RAD
+        change.settled_s = change.settled_s + present.dt if settled else 0.0
+        if change.settled_s > SETTLED_S:
+            self._change, self._blend_s = None, present.clock_s + BLEND_IN_S
+            self.changes += 1
+        crossed = view.edge(change.side.other) > 0
+        return view if crossed else View(change.origin, present, self._vehicle)
+
+    def withdraw(self) -> None:
+        """Goes back, if a lane change has not passed its point of no return."""
+        view, change = self._view, self._change
+        if view is None or change is None:
+            return
+        sideways = change.side.sign * view.speed * np.sin(view.angle)
+        if view.edge(change.side.other) + NO_RETURN_S * sideways < 0:
+            self._corridor, self._change = change.origin, None
+            self._view = View(change.origin, view.present, self._vehicle)
+            self._shift = Shift.begin(self._view, 0.0, RETURN_S)
+            self._retry_s = view.present.clock_s + RETRY_S
+
+    def stop_blending(self) -> None:
+        self._blend_s = -np.inf
+
+    def drive(self, request: Request) -> Proposal:
+        """The proposal to follow this tick: the request's if it is granted, else keeping the lane."""
+        waiting = self._view is not None and self._view.present.clock_s < self._retry_s
+        self.denial, self.halting = self.denial if waiting else "", False
+        if not request.stop:
+            self._spot = None
+        granted = self._continue(request) if self._change else None
+        if not granted and request.change and not waiting and not self.denial:
+            granted = self._start(request, request.change)
+        if not granted and request.stop and not request.change:
+            granted = self._halt(request)
+        return granted or self._keep_lane(request)
+
+    def _follow(self, present: Present) -> View | None:
+        if self._corridor:
+            view = View(self._corridor, present, self._vehicle)
+            astray = abs(view.centre_d - self._shift.offsets(np.zeros(1), view.speed)[0])
+            if astray < LOST_M / 2 and abs(view.angle) < LOST_RAD and view.s > -LOST_M:
+                self._corridor = self._router.renew(self._corridor, view.centre_s)
+                same = self._corridor is view.corridor
+                return view if same else View(self._corridor, present, self._vehicle)
+        lane = self._router.find(*self._vehicle.centre(present.ego), present.ego.heading)
+        self._corridor, self._change = lane and self._router.corridor(lane), None
+        if self._corridor is None:
+            return None
+        view = View(self._corridor, present, self._vehicle)
+        self._shift = Shift.begin(view, 0.0, RETURN_S)
+        return view
+
+    @property
+    def view(self) -> View:
+        """From the lane that is being driven in, or changed to."""
+        if self._view is None:
+            raise RuntimeError("the car is off the map")
+        return self._view
+
+    def _start(self, request: Request, side: Side) -> Proposal | None:
+        view = self.view
+        length_m = Shift(0.0, 3.5, CHANGE_S).length(view.speed)
+        lane = access.lane_beside(view, side, length_m)
+        if isinstance(lane, str):
+            self.denial = lane
+            return None
+        target = View(self._router.corridor(lane), view.present, self._vehicle)
+        if (end := target.corridor.end) is not None and end < target.s + 2 * length_m:
+            self.denial = f"the lane on the {side} is ending"
+            return None
+        proposal = self._merge(target, Shift.begin(target, 0.0, CHANGE_S), request)
+        self.denial = objection(proposal, TO_START, f"in the {side} lane")
+        travel = proposal.states[-1, mpc.S] - target.s
+        if not self.denial and travel < length_m / 2 and proposal.states[-1, mpc.SPEED] < 1.0:
+            self.denial = "there is no room ahead to pull out"
+        if self.denial:
+            return None
+        self._change = _Change(side, view.corridor)
+        self._corridor, self._view, self._shift = target.corridor, target, proposal.shift
+        return proposal
+
+    def _continue(self, request: Request) -> Proposal | None:
+        change, view = self._change, self.view
+        if change is None:
+            return None
+        proposal = self._merge(view, self._shift, request)
+        reason = objection(proposal, TO_CONTINUE, f"in the {change.side} lane")
+        change.unsafe_s = change.unsafe_s + view.present.dt if reason else 0.0
+        if change.unsafe_s > ABORT_AFTER_S:
+            self.withdraw()
+        if self._change is None:
+            self.denial = reason
+            return None
+        return proposal
+
+    def _merge(self, view: View, shift: Shift, request: Request) -> Proposal:
+        """Drives to suit the lane being entered: up to its follower's speed, and close behind."""
+        flow = view.flow
+        behind = (flow.s[:, 0] < view.centre_s) & (
+            flow.s[:, 0] > view.s - 10.0 - 3 * flow.speed[:, 0]
+        )
+        in_lane = np.abs(flow.d[:, 0] - shift.end) < 1.8
+        speed = max(request.set_speed, *flow.speed[behind & in_lane, 0], 0.0)
+        mode = Mode(speed if request.set_speed else 0.0, 1.5, 0.6 if request.set_speed else 2.5)
+        return self.proposer.propose(view, shift, mode, Following(SHORTEST_HEADWAY_S))
+
+    def _keep_lane(self, request: Request) -> Proposal:
+        view, shift = self.view, self._shift
+        if shift.end != 0.0 and request.mode.speed > 0:
+            back = Shift.begin(view, 0.0, SIDESTEP_S)
+            proposal = self.proposer.propose(view, back, request.mode, request.following)
+            reason = (
+                objection(proposal, TO_START, "in the lane") if abs(shift.end) > MERGE_M else ""
+            )
+            if not reason:
+                self._shift = back
+                return proposal
+            self.denial = reason
+            request = replace(request, mode=replace(request.mode, speed=0.0))
+        if view.present.clock_s < self._blend_s and request.mode.speed >= request.set_speed > 0:
+            return self._merge(view, shift, request)
+        return self.proposer.propose(view, shift, request.mode, request.following)
+
+    def _halt(self, request: Request) -> Proposal | None:
+        view = self.view
+        spot = self._find_spot(at_kerb=request.at_kerb)
+        if spot is None:
+            self.denial = "there is nowhere to stop yet"
+            return None
+        if not access.clear_to_stop(view, view.s + view.speed**2 / (2 * access.STOPPING_MPS2)):
+            self.denial = "I do not stop in a junction or on a crosswalk"
+        halts, shift = [Lead.line("the place to stop", spot.s)], self._shift
+        mode = replace(request.mode, speed=min(request.set_speed, max(view.speed, 4.0)))
+        self.halting = True
+        sidestep = Shift.begin(view, spot.d, SIDESTEP_S)
+        due = spot.s - view.s < max(sidestep.length(view.speed) + 6.0, view.speed**2 / 4)
+        if request.at_kerb and due and abs(shift.end - spot.d) > 0.05:
+            proposal = self.proposer.propose(view, sidestep, mode, request.following, halts)
+            far = abs(spot.d - view.centre_d) > MERGE_M
+            if not (far and objection(proposal, TO_CONTINUE, "at the roadside")):
+                self._shift = sidestep
+                return proposal
+        return self.proposer.propose(view, shift, mode, request.following, halts)
+
+    def _find_spot(self, *, at_kerb: bool) -> access.Spot | None:
+        """The spot already chosen, unless it is taken or the car has come to rest short of the kerb."""
+        view = self.view
+        if self._spot and self._spot[0] is view.corridor:
+            spot = self._spot[1]
+            arrived = view.speed < 0.05 and spot.s - view.s < 1.0
+            missed = abs(view.centre_d - spot.d) > 0.2 or not access.clear_to_stop(view, view.s)
+            if not at_kerb or not (access.taken(view, spot) or (arrived and missed)):
+                return spot
+        found = access.find_spot(view, at_kerb=at_kerb)
+        self._spot = found and (view.corridor, found)
+        return found
