@@ -1,0 +1,6 @@
+# Everything that the outer loop did on one status, which may be nothing.
+
+std_msgs/Header header  # The time of that status.
+Heard[] heard
+Order[] orders
+Reply[] replies

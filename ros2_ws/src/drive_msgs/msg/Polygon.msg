@@ -1,0 +1,3 @@
+# An area in the map frame.
+Polyline outline
+Polyline[] holes
