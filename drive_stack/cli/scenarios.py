@@ -46,6 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"skipped: {reason}", file=sys.stderr)
 
     rows = []
+    width = max(len(entry.source) for entry in listing.entries)
     for entry in listing.entries:
         row = asdict(entry)
         if arguments.vehicles and entry.format in RECORDED:
@@ -53,13 +54,13 @@ def run(arguments: argparse.Namespace) -> None:
             row["vehicles"] = {name: recording.span_s(name) for name in recording.vehicles}
         rows.append(row)
         if not arguments.json:
-            _print(row)
+            _print(row, width)
     if arguments.json:
         print(json.dumps(rows))
 
 
-def _print(row: dict[str, Any]) -> None:
-    details = [row[key] for key in ("token", "type", "map") if row[key]]
-    print(f"{row['format']:<11}", row["source"], *details, sep="  ")
+def _print(row: dict[str, Any], width: int) -> None:
+    details = [row[key] for key in ("token", "type", "map", "description") if row[key]]
+    print("  ".join([row["format"].ljust(11), row["source"].ljust(width), *details]).rstrip())
     for name, (first_s, last_s) in row.get("vehicles", {}).items():
         print(f"    {name}  {first_s:.1f} to {last_s:.1f} s")

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from drive_stack.datasets.catalog import SUFFIXES, Format, load_recording, load_scenario
-from drive_stack.datasets.nuplan.scenario_filter import ScenarioFilter, read_filter
+from drive_stack.datasets.catalog import SUFFIXES, Format, load_recording
+from drive_stack.datasets.nuplan.scenario_filter import ScenarioFilter
 from drive_stack.datasets.nuplan.scenarios import UNTAGGED, Anchor, read_anchors
 from drive_stack.errors import InputError
+from drive_stack.yamlfile import read_yaml
 
 HEAD_BYTES = 4096
 SIGNATURES = {Format.COMMONROAD: rb"<commonRoad\b", Format.SCENARIONET: rb"\A\x80"}
@@ -26,6 +27,7 @@ class Entry:
     token: str | None = None
     type: str | None = None
     map: str | None = None
+    description: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,16 +37,18 @@ class Listing:
 
 
 def list_built_in() -> Listing:
-    from drive_stack.datasets.synthetic.scenario_file import BUILT_IN
+    from drive_stack.datasets.synthetic.scenario_file import BUILT_IN, describe
 
-    return Listing([Entry(name, Format.BUILT_IN) for name in BUILT_IN])
+    return Listing(
+        [Entry(name, Format.BUILT_IN, description=describe(f)) for name, f in BUILT_IN.items()]
+    )
 
 
 def list_scenarios(
     *paths: str | Path, types: Sequence[str] = (), filter_file: str | Path | None = None
 ) -> Listing:
-    """By default, every file and each log's tagged scenarios. Types or a filter select from logs."""
-    wanted = read_filter(filter_file) if filter_file else ScenarioFilter()
+    """Every file, and each log's tagged scenarios. Types or a filter select from logs alone."""
+    wanted = read_yaml(filter_file, ScenarioFilter) if filter_file else ScenarioFilter()
     if types:
         wanted = replace(wanted, scenario_types=tuple(name.strip().lower() for name in types))
     selecting = bool(types or filter_file)
@@ -57,8 +61,7 @@ def list_scenarios(
                 found = read_anchors(file, wanted.scenario_types)
                 anchors += [anchor for anchor in found if selecting or anchor.type != UNTAGGED]
             elif format_ is not Format.NUPLAN and not selecting:
-                _check(file, format_, thoroughly=named)
-                others.append(Entry(str(file), format_))
+                others.append(_entry(file, format_, named=named))
         except (InputError, OSError) as error:
             if named:
                 raise
@@ -92,13 +95,16 @@ def _files(paths: Iterable[Path]) -> Iterator[tuple[Path, bool]]:
                 yield file, file == path
 
 
-def _check(file: Path, format_: Format, *, thoroughly: bool) -> None:
+def _entry(file: Path, format_: Format, *, named: bool) -> Entry:
     """A folder may hold a whole data set, so its recordings are told by their first bytes alone."""
     if format_ is Format.YAML:
-        load_scenario(file)
-    elif thoroughly:
+        from drive_stack.datasets.synthetic.scenario_file import describe
+
+        return Entry(str(file), format_, description=describe(file))
+    if named:
         load_recording(file)
     else:
         with file.open("rb") as stream:
             if not re.search(SIGNATURES[format_], stream.read(HEAD_BYTES)):
                 raise InputError(f"{file} is not a {format_} file; move it out of the folder")
+    return Entry(str(file), format_)

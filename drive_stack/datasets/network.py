@@ -61,14 +61,14 @@ def grouped(lanes: Sequence[Lane]) -> list[Lane]:
     kinds = np.array([lane.kind for lane in lanes])
     starts, ends = (junctions.level(lanes, end, junctions.NEXT_LANE_M) for end in (0, -1))
     count, labels = connected_components(starts & ends & (kinds[:, None] == kinds))
-    branching = junctions.branches(lanes).any(axis=1)
+    branches = junctions.branches(lanes)
     marked = list(lanes)
     for label in range(count):
         members = np.flatnonzero(labels == label)
         first = lanes[members[0]]
-        _, leftward = first.path.project(np.array([_middle(lanes[i]) for i in members]))
-        for index, i in enumerate(members[np.argsort(-leftward)]):
-            connector = lanes[i].junction or bool(branching[i])
+        _, leftward = first.path.project(np.array([_middle(lanes[i]) for i in members.tolist()]))
+        for index, i in enumerate(members[np.argsort(-leftward)].tolist()):
+            connector = lanes[i].junction or bool(branches[i].any())
             marked[i] = replace(lanes[i], group=first.id, index=index, connector=connector)
     return marked
 

@@ -11,7 +11,7 @@ from planners.boxes import Floats
 
 
 def midline(left: Floats, right: Floats) -> Floats:
-    """Halfway between two edges, point by point where they pair up and by share of length if not."""
+    """Halfway between two edges, point by point where they pair up, else by share of length."""
     if len(left) == len(right):
         return (left + right) / 2
     shares = [along / along[-1] for along in (arc_length(left), arc_length(right))]
@@ -20,7 +20,7 @@ def midline(left: Floats, right: Floats) -> Floats:
         np.column_stack([np.interp(knots, share, axis) for axis in edge.T])
         for share, edge in zip(shares, (left, right), strict=True)
     ]
-    return (ends[0] + ends[1]) / 2
+    return np.asarray(np.mean(ends, axis=0))
 
 
 def edges_along(centreline: Floats, edge: Floats, other_edge: Floats) -> tuple[Floats, Floats]:

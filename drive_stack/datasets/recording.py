@@ -83,7 +83,7 @@ class Recording:
 
     def _frame(self, start_s: float) -> int:
         last = round(self.end_s / FRAME_S) - 1 if self.end_s else self.tracks.frames - 1
-        if not (math.isfinite(start_s) and 0 <= round(start_s / FRAME_S) <= last):
+        if not 0 <= start_s / FRAME_S < last + 0.5:
             raise InputError(
                 f"{self.name} has nothing at {start_s:g} s; start from 0 to {last * FRAME_S:.1f} s"
             )
@@ -144,9 +144,8 @@ class Recording:
 
     def _others(self, column: int, frame: int) -> Tracks:
         tracks = self.tracks
-        remain = tracks.present[frame:].any(axis=0)
-        remain[column] = False
-        kept = np.flatnonzero(remain)
+        remaining = np.flatnonzero(tracks.present[frame:].any(axis=0))
+        kept = remaining[remaining != column]
         return Tracks(
             tuple(tracks.names[i] for i in kept.tolist()),
             tracks.kinds[kept],

@@ -10,21 +10,23 @@ from drive_stack.world.scenario import FRAME_S, Tracks
 from drive_stack.world.scene import BOX, COLUMNS, HEADING, VX, Kind
 from planners.boxes import Bools, Floats, wrap
 
+MOST_STEPS = 100_000
 MOST_STATES = 10_000_000
+STEPS_S = (0.01, 1.0)
 CLOCK_DRIFT = 0.02  # A clock this close to 10 Hz is taken as it is.
 
 
 def unseen(steps: int, tracks: int) -> Floats:
     """States for a reader to fill in. What stays NaN was not recorded."""
-    if steps * tracks > MOST_STATES:
-        raise ValueError(f"{tracks} tracks over {steps} steps are more than {MOST_STATES:,} states")
+    if steps > MOST_STEPS or steps * tracks > MOST_STATES:
+        raise ValueError(f"{tracks} tracks over {steps} steps are too many to hold")
     return np.full((steps, tracks, COLUMNS), np.nan)
 
 
 def frame_steps(steps: int, step_s: float) -> Floats:
     """Where each 10 Hz frame falls among a file's own steps."""
-    if not step_s > 0:
-        raise ValueError(f"its time step is {step_s} s")
+    if not STEPS_S[0] <= round(step_s, 3) <= STEPS_S[1]:
+        raise ValueError(f"its time step is {step_s:g} s, not {STEPS_S[0]} to {STEPS_S[1]} s")
     stride = 1.0 if abs(step_s / FRAME_S - 1) < CLOCK_DRIFT else FRAME_S / step_s
     return np.round(np.arange(int((steps - 1) / stride + 1e-6) + 1) * stride, 6)
 

@@ -22,6 +22,8 @@ NARROWEST_LANE_M = 2.2
 PROBE_M = 1.4  # How far beyond a lane's edge to look for the next one.
 SEAM_M = 0.9  # Lanes whose edges are further apart than this are not neighbours.
 OUTLASTS_M = 20.0
+ACROSS_ROAD_M = np.arange(3.0, 30.0, 3.0)  # Where to look for oncoming lanes.
+SIDE_VOTERS = 200
 
 
 class Access(IntEnum):
@@ -56,7 +58,7 @@ class Beside(NamedTuple):
 
 
 class RoadMap:
-    """A road network. Neighbours follow from geometry, as formats declare them partly or not at all.
+    """A road network. Neighbours follow from geometry, as few formats declare them all.
 
     `solid_lines` holds every line not to be crossed, kerbs included. `drivable` adds to the lanes'
     own area. A `clipped` map is a cut-out, so its outer lanes lead on rather than end.
@@ -158,11 +160,15 @@ class RoadMap:
             return self._given_side
         samples = self._car_samples
         outside = np.array([not lane.junction for lane in self.lane_list])[samples.lane]
-        chosen = np.flatnonzero(outside)[:: max(len(outside) // 2000, 1)]
-        opposite = self.match(samples.points[chosen], samples.heading[chosen] + np.pi)
-        apart = np.abs(opposite.d)
-        votes = opposite.d[_parallel(opposite) & (apart > NARROWEST_LANE_M) & (apart < 25.0)]
-        return Side.LEFT if np.sign(votes).sum() < 0 else Side.RIGHT
+        chosen = np.flatnonzero(outside)[:: max(len(outside) // SIDE_VOTERS, 1)]
+        points, headings = samples.points[chosen], samples.heading[chosen]
+        leftward = np.column_stack([-np.sin(headings), np.cos(headings)])
+        votes = 0.0
+        for offset_m in np.concatenate([ACROSS_ROAD_M, -ACROSS_ROAD_M]):
+            opposite = self.match(points + offset_m * leftward, headings + np.pi, cars_only=True)
+            hits = _parallel(opposite) & (np.abs(opposite.d) < opposite.half_widths[:, 0])
+            votes += hits.sum() / offset_m
+        return Side.LEFT if votes < 0 else Side.RIGHT
 
     def _outlasted(self, lane: Lane, side: Side) -> bool:
         path = lane.path
@@ -172,7 +178,7 @@ class RoadMap:
         open_ = np.flatnonzero(beside.access == Access.OPEN)
         if not len(open_):
             return False
-        neighbour = self.lane_list[beside.lane[open_[-1]]]
+        neighbour = self.lane_list[int(beside.lane[open_[-1]])]
         left_m = neighbour.path.length - float(neighbour.path.project(path.points[-1])[0])
         while left_m < OUTLASTS_M and (onward := self.successors(neighbour)):
             neighbour = onward[0]

@@ -59,7 +59,7 @@ def _states(obstacle: Element) -> dict[int, tuple[float, ...]]:
     if obstacle.find("occupancySet") is not None:
         raise ValueError(f"obstacle {obstacle.get('id')} has occupancy sets, not a trajectory")
     ahead, left, turn, length, width = _box(child(obstacle, "shape")).tolist()
-    by_step = {}
+    by_step: dict[int, tuple[float, ...]] = {}
     for state in [child(obstacle, "initialState"), *obstacle.iterfind("trajectory/state")]:
         position = child(state, "position")
         [(x, y)] = points(position).tolist() or [_box(position)[:2].tolist()]

@@ -67,7 +67,7 @@ def read_map(path: Path, traffic: Floats, top_speed_mps: float) -> RoadMap:
 def _road_map(package: GeoPackage, area: Bounds) -> RoadMap:
     lanes, connectors = (package.layer(n, area) for n in ("lanes_polygons", "lane_connectors"))
     # A lane that is partly in the area needs all of its lines, and its outlet.
-    area = _around([feature.shape for feature in lanes + connectors], 1.0)
+    area = _around([shapely.box(*area), *(feature.shape for feature in lanes + connectors)], 1.0)
     exits = defaultdict(list)
     for connector in package.layer("lane_connectors", area):
         exits[connector.reference("exit_lane_fid")].append(connector.id)

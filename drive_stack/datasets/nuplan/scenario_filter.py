@@ -1,51 +1,69 @@
-"""The devkit's scenario filter: its YAML file, and what it keeps."""
+"""The devkit's scenario filter: the keys of its YAML file, and what it keeps."""
 
 from __future__ import annotations
 
-import difflib
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import yaml
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, StringConstraints
 
 from drive_stack.datasets.nuplan.scenarios import UNTAGGED, Anchor
-from drive_stack.errors import InputError
-from drive_stack.textfile import read_text
+from drive_stack.yamlfile import OR_NONE
 
-NAME_LISTS = ("scenario_types", "scenario_tokens", "log_names", "map_names")
-WITHOUT_EFFECT = ("_target_", "_convert_", "shuffle", "expand_scenarios", "speed_noise_tolerance")
-UNSUPPORTED = (
-    "ego_displacement_minimum_m",
-    "ego_start_speed_threshold",
-    "ego_stop_speed_threshold",
-    "ego_route_radius",
-    "token_set_path",
-    "fraction_in_token_set_threshold",
-)
+
+def _refuse(value: object) -> None:
+    if value is not None:
+        raise ValueError("this key is not supported; set it to null")
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
+ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Names = Annotated[tuple[Name, ...] | None, ONE_OR_MANY, OR_NONE]
+Amount = Annotated[Annotated[float, Field(ge=0, allow_inf_nan=False)] | None, OR_NONE]
+Unsupported = Annotated[object, AfterValidator(_refuse), OR_NONE]
 
 
 @dataclass(frozen=True)
 class ScenarioFilter:
-    """The fields have the devkit's names. None keeps everything."""
+    """None keeps everything."""
 
-    scenario_types: tuple[str, ...] | None = None
-    scenario_tokens: tuple[str, ...] | None = None
-    log_names: tuple[str, ...] | None = None
-    map_names: tuple[str, ...] | None = None
-    num_scenarios_per_type: int | None = None
-    limit_total_scenarios: float | None = None  # A count, or below 1 a share.
-    timestamp_threshold_s: float | None = None
+    scenario_types: Names = None
+    scenario_tokens: Names = None
+    log_names: Names = None
+    map_names: Names = None
+    num_scenarios_per_type: Annotated[PositiveInt | None, OR_NONE] = None
+    limit_total_scenarios: Amount = None  # A count, or below 1 a share.
+    timestamp_threshold_s: Amount = None
     remove_invalid_goals: bool = False
+
+    # Every filter file has these, and they select nothing here.
+    _target_: str = ""
+    _convert_: str = ""
+    shuffle: bool = False
+    expand_scenarios: bool = False
+    speed_noise_tolerance: Amount = None
+
+    ego_displacement_minimum_m: Unsupported = None
+    ego_start_speed_threshold: Unsupported = None
+    ego_stop_speed_threshold: Unsupported = None
+    ego_route_radius: Unsupported = None
+    token_set_path: Unsupported = None
+    fraction_in_token_set_threshold: Unsupported = None
+
+    def __post_init__(self) -> None:
+        limit = self.limit_total_scenarios
+        if limit is not None and not (0 < limit < 1 or (limit >= 1 and limit % 1 == 0)):
+            raise ValueError(f"limit_total_scenarios is {limit:g}; give a count or a share below 1")
 
     def wants_log(self, log: Path) -> bool:
         return self.log_names is None or log.stem.lower() in self.log_names
 
     def select(self, anchors: Iterable[Anchor]) -> list[Anchor]:
-        """Thins anchors of the wanted logs and types as the devkit does when it is not shuffling."""
+        """Thins anchors of the wanted logs and types as the devkit does without `shuffle`."""
         tokens = None if self.scenario_tokens is None else set(self.scenario_tokens)
         kept = [
             anchor
@@ -61,51 +79,6 @@ class ScenarioFilter:
         if apart_s := self.timestamp_threshold_s:
             kept = [anchor for same in _by_type(kept) for anchor in _spaced(same, apart_s)]
         return sorted(kept, key=lambda anchor: (anchor.log, anchor.time_us))
-
-
-def read_filter(path: str | Path) -> ScenarioFilter:
-    text = read_text(path)
-    try:
-        # A token can look like a number, so names are taken from the text as it was written.
-        typed, written = yaml.safe_load(text), yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{path} is not YAML ({' '.join(str(error).split())}); mend it") from None
-    if not isinstance(typed, dict):
-        raise InputError(f"{path} is not a scenario filter; write keys such as scenario_types")
-    known = [field.name for field in fields(ScenarioFilter)]
-    settings: dict[str, Any] = {}
-    for (key, as_written), value in zip(written.items(), typed.values(), strict=False):
-        name = key.lower()
-        if name not in (*known, *WITHOUT_EFFECT, *UNSUPPORTED):
-            [closest] = difflib.get_close_matches(name, known, n=1, cutoff=0)
-            raise InputError(f"{path}: a filter has no key {key!r}; did you mean {closest}?")
-        if value is None or name in WITHOUT_EFFECT:
-            continue
-        if name in UNSUPPORTED:
-            raise InputError(f"{path}: {name} is not supported; set it to null")
-        try:
-            settings[name] = _setting(name, as_written if name in NAME_LISTS else value)
-        except ValueError as wanted:
-            raise InputError(f"{path}: {name} cannot be {as_written!r}; give {wanted}") from None
-    return ScenarioFilter(**settings)
-
-
-def _setting(name: str, value: object) -> object:
-    if name in NAME_LISTS:
-        items = value if isinstance(value, list) else [value]
-        if not all(isinstance(item, str) for item in items):
-            raise ValueError("a list of names")
-        return tuple(item.strip().lower() for item in items)
-    if name == "remove_invalid_goals":
-        if not isinstance(value, bool):
-            raise ValueError("true or false")
-    elif isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
-        raise ValueError("a positive number")
-    elif name == "num_scenarios_per_type" and not isinstance(value, int):
-        raise ValueError("a whole number")
-    elif name == "limit_total_scenarios" and isinstance(value, float) and value >= 1:
-        raise ValueError("a whole number, or a share below 1")
-    return value
 
 
 def _by_type(anchors: Iterable[Anchor]) -> Iterable[list[Anchor]]:
