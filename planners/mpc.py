@@ -21,7 +21,7 @@ S, D, ANGLE, SPEED, ACCEL, STEER = range(6)
 """Columns of a state: the rear axle's station, offset and heading relative to the lane, and so on."""
 
 COMFORT_ACCEL_MPS2 = (-3.3, 1.9)
-COMFORT_JERK_MPS3 = 2.8
+COMFORT_JERK_MPS3 = 2.1
 COMFORT_LATERAL_MPS2 = 3.8
 MAX_JERK_MPS3 = 12.0
 MAX_STEER_RATE = 0.7  # rad/s

@@ -20,6 +20,7 @@ APPROACH_MPS2 = 1.5  # How hard to brake for something seen in good time.
 OPENING_MPS = 1.5  # How much slower than a lead to drive while the gap is too short.
 GAP_GAIN = 0.45  # 1/s: how quickly the last metres of a gap are closed.
 EAGERNESS = 3.0  # Multiplies both, and the gentlest braking.
+HEED_M = 8.0  # With this much to spare, half of a lead's acceleration is copied.
 CAP_PREVIEW_S = 0.9
 HARDEST_MPS2 = 7.0
 
@@ -109,14 +110,26 @@ class _Follower:
             allowed, slope = root - knee, APPROACH_MPS2 / root
         else:
             allowed, slope = self._haste * max(GAP_GAIN * spare, -OPENING_MPS), 0.0
-        accel = SPEED_GAIN * (allowed - closing) - slope * closing + 0.7 * lead_accel
+        heed = 1 / (1 + max(spare, 0.0) / HEED_M)
+        accel = SPEED_GAIN * (allowed - closing) - slope * closing + 0.7 * lead_accel * heed
 
         # Brake as hard as it takes to keep clear, but not much harder.
-        needed = min(lead_accel, 0.0)
-        if closing > 0 and lead.firm and self._blocks[stage]:
-            room = gap - min(lead.standoff_m, 0.5 * gap) - 0.2 * closing
-            needed -= closing**2 / (2 * max(room, 0.1))
-            if needed < -APPROACH_MPS2 and spare < 4 * closing:
+        needed = 0.0
+        if lead.firm and self._blocks[stage]:
+            room = gap - min(lead.standoff_m, 0.5 * gap) - 0.2 * max(closing, 0.0)
+            needed = -self._braking_to_clear(stage, speed, max(room, 0.1))
+            if needed < -APPROACH_MPS2:
                 accel = min(accel, needed)
         gentlest = min(0.6 * self._haste + 0.45 * max(closing, 0.0), APPROACH_MPS2)
         return max(accel, 1.1 * needed - gentlest)
+
+    def _braking_to_clear(self, stage: int, speed: float, room: float) -> float:
+        """The least steady braking that uses no more than `room`, now or as the lead slows."""
+        lead_speed, final = self._speed[stage], min(self._speed[STAGES], self._speed[stage])
+        braking = max(speed - lead_speed, 0.0) ** 2 / (2 * room)
+        if final < lead_speed and speed > final:
+            lead_gain = (
+                self._limit[STAGES] - self._limit[stage] - final * (STAGES - stage) * STAGE_S
+            )
+            braking = max(braking, (speed - final) ** 2 / (2 * (room + max(lead_gain, 0.0))))
+        return braking

@@ -13,7 +13,7 @@ from drive_stack.world.roadmap import Beside, RoadMap
 from drive_stack.world.side import Side
 from planners.boxes import Bools, Floats
 
-CORNERING_MPS2 = 2.6
+CORNERING_MPS2 = 3.0
 SLOWING_MPS2 = 1.3  # For a bend or a lower limit ahead.
 NARROWEST_HALF_M = 1.3
 BESIDE_STRIDE = 4  # The next lanes are looked up at every fourth sample.

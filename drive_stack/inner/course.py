@@ -11,13 +11,17 @@ from drive_stack.world.roadmap import Access
 from drive_stack.world.scene import Kind
 from drive_stack.world.side import Side
 from planners.boxes import Floats
+from planners.pace import TIMES
 
 GRID_M = np.arange(-4.0, 160.0)
-WANTED_CLEARANCE_M = 0.55
+WANTED_CLEARANCE_M = 0.5
 CYCLIST_CLEARANCE_M = 1.0
 LEAST_CLEARANCE_M = 0.3
 OVERHANG_M = 0.45  # How far a nudge may put the car's side over a line with road beyond it.
 RETURN_S = 1.5
+ABREAST_S = 2.0  # How far ahead a moving neighbour's position is worth steering for.
+
+_PAVED = (Access.OPEN, Access.ONCOMING, Access.SHOULDER)
 
 
 def ease(phase: Floats) -> Floats:
@@ -78,28 +82,35 @@ class Course:
 
 
 def _nudged(view: View, stations: Floats, offsets: Floats) -> Floats:
-    """Gives room to standing things and cyclists that reach into the car's way, where the lane allows."""
+    """Gives room to whoever the car will pass closely, as far as its lane allows."""
     flow, vehicle, corridor = view.flow, view.vehicle, view.corridor
+    still = view.others.still[flow.rows]
     cyclist = view.present.agents.kinds[flow.rows] == Kind.BICYCLE
-    s, d = flow.s[:, 0], flow.d[:, 0]
     touching = flow.half_width[:, 0] + vehicle.width_m / 2
     wanted = touching + np.where(cyclist, CYCLIST_CLEARANCE_M, WANTED_CLEARANCE_M)
-    reach = flow.half_length[:, 0] + vehicle.length_m / 2
-    near = np.abs(d - np.interp(s, stations, offsets)) < wanted
-    near &= (cyclist | view.others.still[flow.rows]) & (s + reach > view.centre_s - 10.0)
+    reach = flow.half_length + vehicle.length_m / 2
+    own = view.centre_s + view.speed * TIMES
+    abreast = (np.abs(flow.s - own) < reach + 1.0) & (TIMES <= ABREAST_S)
+    abreast |= ((still | cyclist) & (flow.s[:, 0] + reach[:, 0] > view.centre_s - 10.0))[:, None]
+    apart = np.abs(flow.d - np.interp(flow.s, stations, offsets))
+    near = abreast & (apart < wanted[:, None]) & (flow.s < stations[-1])
 
     ramp_m = 9.0 + 1.5 * view.speed
     pushes = {side: np.zeros(len(stations)) for side in Side}
-    for i in np.flatnonzero(near & (s < stations[-1])):
-        side = Side.LEFT if d[i] < 0 else Side.RIGHT
-        sample = corridor.path.index(s[i])
-        access = corridor.beside(side).access[sample]
-        overhang = OVERHANG_M if access in (Access.OPEN, Access.ONCOMING, Access.SHOULDER) else 0.0
-        furthest = corridor.half_width[side][sample] - vehicle.width_m / 2 + overhang
-        if side.sign * d[i] + touching[i] + LEAST_CLEARANCE_M > furthest:
+    for i in np.flatnonzero(near.any(axis=1)):
+        s, d = flow.s[i, near[i]], flow.d[i, near[i]]
+        side = Side.LEFT if flow.d[i, 0] < np.interp(s[0], stations, offsets) else Side.RIGHT
+        sample, theirs = corridor.path.index(s[0]), float((side.sign * d).max())
+        furthest = corridor.half_width[side][sample] - vehicle.width_m / 2
+        if still[i] and corridor.beside(side).access[sample] in _PAVED:
+            furthest += OVERHANG_M
+        beside_now = (
+            abs(flow.s[i, 0] - view.centre_s) < reach[i, 0] and apart[i, 0] > touching[i] / 2
+        )
+        if theirs + touching[i] + LEAST_CLEARANCE_M > furthest and not beside_now:
             continue
-        outside = np.maximum(s[i] - stations, stations - flow.s[i, -1]) - reach[i]
-        target = min(side.sign * d[i] + wanted[i], furthest)
+        outside = np.maximum(s[0] - stations, stations - s[-1]) - reach[i, 0]
+        target = min(theirs + wanted[i], furthest)
         push = (target - side.sign * offsets) * ease(1 - outside / ramp_m)
         pushes[side] = np.maximum(pushes[side], push)
     return offsets + pushes[Side.LEFT] - pushes[Side.RIGHT]

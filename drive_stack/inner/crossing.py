@@ -63,7 +63,7 @@ def find_crossers(view: View, course: Course, give_way_s: float | None) -> list[
         limit = np.full(len(TIMES), wait_s - vehicle.axle_to_front_m)
         cause = f"{view.name(rows[i])} crossing"
         until = leaves_s + LAST_BY_S >= TIMES
-        leads.append(Lead(cause, limit, np.zeros(len(TIMES)), until, standoff_m))
+        leads.append(Lead(cause, limit, np.zeros(len(TIMES)), until, standoff_m, eager=True))
     return sorted(leads, key=lambda lead: lead.limit[0])[:2]
 
 

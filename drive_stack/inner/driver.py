@@ -24,8 +24,8 @@ MERGE_M, MERGE_S = 60.0, 10.0  # How long before its lane ends the car starts lo
 CONTROLLED_STOP = Mode(0.0, 0.0, 2.5)
 
 RATES_MPS2 = {  # Speeding up and slowing down.
-    Planner.CRUISE: (1.5, 1.0),
-    Planner.ACCELERATE: (1.6, 1.0),
+    Planner.CRUISE: (1.8, 1.0),
+    Planner.ACCELERATE: (1.8, 1.0),
     Planner.DECELERATE: (1.0, 1.6),
 }
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from drive_stack.inner.leads import MARGIN_M
 from drive_stack.inner.proposal import Proposal
 from planners import mpc
 from planners.boxes import Floats
@@ -13,7 +14,7 @@ from planners.pace import TIMES
 
 YIELDING_MPS2 = 1.3  # The most braking that may be asked of a faster follower.
 UNNOTICED_S = 2.5  # Past the plan's end, a follower who never reacts must still not reach us.
-NEAR_M = 0.5  # Sideways, this close counts as in someone's way.
+NEAR_M = 0.7  # Sideways, this close counts as in someone's way.
 
 
 class Margins(NamedTuple):
@@ -43,13 +44,13 @@ def objection(proposal: Proposal, margins: Margins, where: str) -> str:
     flow, vehicle = view.flow, view.vehicle
     s, speed = states[:, mpc.S] + vehicle.axle_to_centre_m, states[:, mpc.SPEED]
     d = states[:, mpc.D] + vehicle.axle_to_front_m / 2 * np.sin(states[:, mpc.ANGLE])
-    reach = flow.half_width + vehicle.width_m / 2 + NEAR_M
-    there = (np.abs(flow.d - proposal.shift.end) < reach).any(axis=1)
-    # Whoever is behind us and on the side that we come from is not being cut in on.
-    towards = np.sign(proposal.shift.end - proposal.shift.start)
-    there &= towards * (flow.d[:, 0] - (proposal.shift.start + proposal.shift.end) / 2) > 0
-    meets = np.abs(flow.d - d) < reach + 0.3
-    meets[:, -1] = True
+    touching = flow.half_width + vehicle.width_m / 2
+    start, end = proposal.shift.start, proposal.shift.end
+    # Whoever is on the side that we come from is not being cut in on.
+    beyond = np.sign(end - start) * (flow.d[:, 0] - (start + end) / 2) > 0
+    inside = np.abs(flow.d - end) < touching + MARGIN_M
+    meets = inside & ((np.abs(flow.d - d) < touching + NEAR_M) | (TIMES[-1] == TIMES))
+    there = beyond & meets.any(axis=1)
     # A follower is not counted on to slow down.
     pace = np.maximum(flow.speed, flow.speed[:, :1])
     others = np.where(
@@ -60,7 +61,7 @@ def objection(proposal: Proposal, margins: Margins, where: str) -> str:
     for i in sorted(np.flatnonzero(there), key=lambda i: gap[i, 0]):
         name, when = view.name(flow.rows[i]), meets[i]
         ahead = flow.s[i, 0] > s[0]
-        if gap[i, 0] < 0 or ((others[i] > s) != ahead)[when].any():
+        if (gap[i, 0] < 0 and inside[i, 0]) or ((others[i] > s) != ahead)[when].any():
             slowly = gap[i, 0] < 0 or ahead
             return f"{name} is {'alongside' if slowly else 'closing fast'} {where}"
         if ahead:

@@ -36,7 +36,8 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
     clearance = course.clearance(flow.s, flow.d, flow.half_length, half_widths)
     blocks = clearance < np.where(vulnerable, VULNERABLE_MARGIN_M, MARGIN_M)
     limits = flow.s - flow.half_length - vehicle.axle_to_front_m
-    candidates = np.flatnonzero(blocks.any(axis=1) & (flow.s[:, 0] > view.centre_s))
+    in_front = flow.s[:, 0] + flow.half_length[:, 0] > view.front_s
+    candidates = np.flatnonzero(blocks.any(axis=1) & in_front)
 
     # The nearest matters, and so do those that would come to rest nearest.
     rests = limits[candidates, 0] + flow.speed[candidates, 0] ** 2 / 5
@@ -47,7 +48,7 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
         first = int(blocks[i].argmax())
         overrun = view.s + view.speed * TIMES[first] - limits[i, first]
         firm = overrun <= CUT_IN_MPS2 * TIMES[first] ** 2 / 2
-        passed = overrun > flow.half_length[i, 0] + vehicle.length_m / 2
+        passed = overrun > 2 * flow.half_length[i, 0]
         if not firm and (passed or clearance[i].min() > 0):
             continue
         speed = float(flow.speed[i, 0])

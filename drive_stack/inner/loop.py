@@ -37,13 +37,16 @@ class InnerLoop:
         route: Sequence[str] = (),
         settings: Settings | None = None,
         vehicle: Vehicle = PACIFICA,
+        *,
+        supervised: bool = True,
     ) -> None:
+        """Only the benchmark's comparison runs unsupervised, granting any lane that exists."""
         settings = settings or Settings()
         _ = roadmap.driving_side  # Builds the map's search trees before the first tick.
         router = Router(roadmap, route, settings.unposted_limit_mps)
         self._vehicle = vehicle
         self._senses = Senses(vehicle, settings.period_s)
-        self._supervisor = Supervisor(router, vehicle)
+        self._supervisor = Supervisor(router, vehicle, checks_traffic=supervised)
         self._driver = Driver(router, self._supervisor, settings)
         self._tracker = lqr.Tracker(vehicle, settings.period_s)
         self._brake = EmergencyBrake(vehicle)

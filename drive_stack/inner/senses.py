@@ -19,7 +19,7 @@ FASTEST_MPS = 100.0
 FURTHEST_M = 1e8
 RANGE_M, RANGE_S = 100.0, 7.0
 MAX_AGENTS = 200  # The nearest are kept.
-ACCEL_FILTER_S = 0.3
+ACCEL_FILTER_S = 0.5
 
 
 @dataclass(frozen=True, eq=False)

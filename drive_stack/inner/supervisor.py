@@ -48,7 +48,8 @@ class _Change:
 
 
 class Supervisor:
-    def __init__(self, router: Router, vehicle: Vehicle) -> None:
+    def __init__(self, router: Router, vehicle: Vehicle, *, checks_traffic: bool = True) -> None:
+        self._objection = objection if checks_traffic else lambda *_: ""
         self.proposer = Proposer(vehicle)
         self.denial = ""  # Why the last request was not granted.
         self.changes = 0  # Lane changes completed.
@@ -143,7 +144,7 @@ class Supervisor:
             self.denial = f"the lane on the {side} is ending"
             return None
         proposal = self._merge(target, Shift.begin(target, 0.0, CHANGE_S), request)
-        self.denial = objection(proposal, TO_START, f"in the {side} lane")
+        self.denial = self._objection(proposal, TO_START, f"in the {side} lane")
         travel = proposal.states[-1, mpc.S] - target.s
         if not self.denial and travel < length_m / 2 and proposal.states[-1, mpc.SPEED] < 1.0:
             self.denial = "there is no room ahead to pull out"
@@ -158,7 +159,7 @@ class Supervisor:
         if change is None:
             return None
         proposal = self._merge(view, self._shift, request)
-        reason = objection(proposal, TO_CONTINUE, f"in the {change.side} lane")
+        reason = self._objection(proposal, TO_CONTINUE, f"in the {change.side} lane")
         change.unsafe_s = change.unsafe_s + view.present.dt if reason else 0.0
         if change.unsafe_s > ABORT_AFTER_S:
             self.withdraw()
@@ -184,7 +185,9 @@ class Supervisor:
             back = Shift.begin(view, 0.0, SIDESTEP_S)
             proposal = self.proposer.propose(view, back, request.mode, request.following)
             reason = (
-                objection(proposal, TO_START, "in the lane") if abs(shift.end) > MERGE_M else ""
+                self._objection(proposal, TO_START, "in the lane")
+                if abs(shift.end) > MERGE_M
+                else ""
             )
             if not reason:
                 self._shift = back
@@ -211,7 +214,7 @@ class Supervisor:
         if request.at_kerb and due and abs(shift.end - spot.d) > 0.05:
             proposal = self.proposer.propose(view, sidestep, mode, request.following, halts)
             far = abs(spot.d - view.centre_d) > MERGE_M
-            if not (far and objection(proposal, TO_CONTINUE, "at the roadside")):
+            if not (far and self._objection(proposal, TO_CONTINUE, "at the roadside")):
                 self._shift = sidestep
                 return proposal
         return self.proposer.propose(view, shift, mode, request.following, halts)

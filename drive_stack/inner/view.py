@@ -18,9 +18,10 @@ from planners.vehicle import Vehicle
 
 STILL_MPS = 0.4  # Below this, a tracked velocity is mostly noise.
 ALIGNED = math.cos(math.radians(35))
-DRIFT_NOISE_MPS = 0.15
-DRIFT_S = 1.5  # Sideways motion dies away with this time constant.
+DRIFT_NOISE_MPS = 0.2
+DRIFT_S = 1.3  # Sideways motion dies away with this time constant.
 BRAKING_LASTS_S = 1.5
+ACCEL_NOISE_MPS2 = 0.3
 HARD_BRAKING_MPS2 = 3.5  # Anyone braking harder is taken to be stopping.
 FLOW_REACH_M = 9.0
 
@@ -116,11 +117,15 @@ def name_of(kind: int) -> str:
 def speeds_ahead(speed: Floats, accel: Floats, times: Floats) -> Floats:
     """Speeds by agent and time. Braking is believed in full, and speeding up by half."""
     lasts_s = np.where(accel < -HARD_BRAKING_MPS2, np.inf, BRAKING_LASTS_S)
-    believed = np.where(accel > 0, accel / 2, accel)
+    believed = _beyond(accel, ACCEL_NOISE_MPS2) * np.where(accel > 0, 0.5, 1.0)
     return np.maximum(speed[:, None] + believed[:, None] * np.minimum(times, lasts_s[:, None]), 0)
 
 
 def drift(across: Floats, times: Floats) -> Floats:
     """Sideways travel by agent and time."""
-    believed = np.sign(across) * np.maximum(np.abs(across) - DRIFT_NOISE_MPS, 0.0)
+    believed = _beyond(across, DRIFT_NOISE_MPS)
     return np.asarray(believed[:, None] * DRIFT_S * (1 - np.exp(-times / DRIFT_S)))
+
+
+def _beyond(values: Floats, noise: float) -> Floats:
+    return values - np.minimum(np.maximum(values, -noise), noise)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from llguidance import LLMatcher
 
-from drive_stack.inner.goals import planners_for
+from drive_stack.inner.steps import planners_for
 from drive_stack.model import labels, prompts
 from drive_stack.model.decoder import Completion, Decoder
 from drive_stack.model.llama import Network
@@ -38,18 +38,15 @@ class LanguageModel:
         self._scripts = Decoder(network, prompts.SCRIPT_OPENING, () if tuned else SCRIPT_PRIMER)
 
     def understand(self, text: str) -> Understanding:
-        return decide(self.read(text))
+        return Understanding(question=ASK_SHORTER) if _too_long(text) else decide(self.read(text))
 
-    def read(self, text: str) -> Completion | None:
-        """The likeliest label, with its calibrated confidence. None if the text is too long."""
-        if len(text) > MAX_UTTERANCE_BYTES:
-            return None
-        words = prompts.clean(text)
-        if len(words.encode()) > MAX_UTTERANCE_BYTES:
-            return None
-        if not words:
+    def read(self, text: str) -> Completion:
+        """The likeliest label, with its calibrated confidence."""
+        if _too_long(text):
+            return Completion(labels.UNCLEAR, 1.0)
+        if not prompts.clean(text):
             return Completion(labels.NONE, 1.0)
-        prompt = prompts.plan_prompt(words)
+        prompt = prompts.plan_prompt(text)
         label, confidence = self._plans.complete(prompt, _LABEL_GRAMMAR, TEMPERATURE)
         return Completion(label.strip(), confidence)
 
@@ -58,10 +55,8 @@ class LanguageModel:
         return self._scripts.complete(prompts.script_prompt(brief), grammar).text
 
 
-def decide(reading: Completion | None, min_confidence: float = MIN_CONFIDENCE) -> Understanding:
+def decide(reading: Completion, min_confidence: float = MIN_CONFIDENCE) -> Understanding:
     """Acts on a label, or asks back. Doing nothing is safe, so `none` needs no confidence."""
-    if reading is None:
-        return Understanding(question=ASK_SHORTER)
     label, confidence = reading
     if number := labels.number_without_unit(label):
         return Understanding(question=ASK_UNIT.format(number))
@@ -69,3 +64,10 @@ def decide(reading: Completion | None, min_confidence: float = MIN_CONFIDENCE) -
     if plan is None or (plan and confidence < min_confidence):
         return Understanding(question=ASK_AGAIN)
     return Understanding(plan)
+
+
+def _too_long(text: str) -> bool:
+    """Cleaning takes time, and can lengthen a text, so it is measured before and after."""
+    return (
+        len(text) > MAX_UTTERANCE_BYTES or len(prompts.clean(text).encode()) > MAX_UTTERANCE_BYTES
+    )
