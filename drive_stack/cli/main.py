@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from drive_stack.errors import InputError
 
-COMMANDS = ("launch", "say", "run", "understand", "check", "scenarios", "model")
+COMMANDS = ("launch", "say", "run", "understand", "check", "scenarios", "score", "model", "train")
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

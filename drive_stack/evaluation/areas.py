@@ -52,6 +52,11 @@ class Areas:
         # nuPlan's drivable area covers its lanes, but a connector may jut out of its intersection.
         paving = [lane.polygon for lane in lanes if not (lane.connector and mapped)]
         self.drivable = Layer([*roadmap.drivable, *mapped, *paving])
+        self.like_nuplan = all(
+            lane.connector != next_.connector
+            for lane in lanes
+            for next_ in roadmap.successors(lane)
+        ) and any(lane.connector for lane in lanes)
         self.crosswalks = Layer(roadmap.crosswalks)
 
     def lanes_at(self, points: Floats) -> list[Lanes]:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drive_stack.evaluation.judge.matching import fit, follow, links
+from drive_stack.evaluation.judge.matching import follow, links
 from drive_stack.evaluation.judge.spans import first
 from drive_stack.evaluation.judge.stretch import Stretch
+from drive_stack.evaluation.lanes import fit
 from drive_stack.evaluation.scores import Motion
 from drive_stack.world.lane import LaneKind
 from drive_stack.world.scenario import FRAME_S, Drive, Scenario
@@ -46,7 +47,7 @@ class Course:
         visits = []
         for lane, group in groupby(range(len(motion)), key=self.lanes.__getitem__):
             frames = list(group)
-            s, d, heading_error = fit(lane, motion.centre[frames], motion.heading[frames])
+            s, d, heading_error = fit(lane, motion.boxes[frames])
             visits.append(
                 np.column_stack([d, heading_error, lane.half_widths[lane.path.indices(s)]])
             )
@@ -121,7 +122,10 @@ class Course:
         moves = np.zeros(len(self), dtype=np.int64)
         for stretch in self.stretches[1:]:
             frame = stretch.frames[0]
-            _, old_offset_m = self.lanes[frame - 1].path.project(self.motion.centre[frame])
+            old, new = self.lanes[frame - 1 : frame + 1]
+            if old.junction and new.junction and set(old.successors) & set(new.successors):
+                continue  # It cut a corner on its way into the same lane.
+            _, old_offset_m = old.path.project(self.motion.centre[frame])
             apart_m = old_offset_m - self.offset_m[frame]
             moves[frame] = np.sign(apart_m) * (abs(apart_m) >= LANES_APART_M)
         return np.cumsum(moves)

@@ -11,10 +11,10 @@ import numpy as np
 import shapely
 
 from drive_stack.evaluation.areas import Lanes, areas_of
+from drive_stack.evaluation.lanes import misfit
 from drive_stack.evaluation.scores import Motion
 from drive_stack.world.lane import Lane, LaneKind
-from drive_stack.world.roadmap import HEADING_WEIGHT_M, RoadMap
-from planners.boxes import Floats, wrap
+from drive_stack.world.roadmap import RoadMap
 
 SEARCH_M = 3.0
 JUMP_COST = 3.0  # As dear as driving 3 m at 1 m from the centreline.
@@ -30,7 +30,7 @@ def follow(roadmap: RoadMap, motion: Motion) -> list[Lane]:
     for lane, i in place.items():
         moves[[place[next_] for next_ in links(roadmap, lane) if next_ in place], i] = 0.0
     weights_m = motion.speed * motion.step_s + STANDING_M
-    costs = np.column_stack([_misfit(lane, motion) for lane in lanes]) * weights_m[:, None]
+    costs = np.column_stack([misfit(lane, motion.boxes) for lane in lanes]) * weights_m[:, None]
 
     total, came_from = costs[0], []
     for cost in costs[1:]:
@@ -54,18 +54,6 @@ def links(roadmap: RoadMap, lane: Lane) -> dict[Lane, Lanes]:
                 if sum(passed.path.length for passed in found[next_]) < SKIPPED_M:
                     queue.append(next_)
     return found
-
-
-def fit(lane: Lane, points: Floats, headings: Floats) -> tuple[Floats, Floats, Floats]:
-    """Station, offset and heading error of poses."""
-    s, d = lane.path.project(points)
-    return s, d, wrap(headings - np.interp(s, lane.path.s, lane.path.heading))
-
-
-def _misfit(lane: Lane, motion: Motion) -> Floats:
-    s, d, heading_error = fit(lane, motion.centre, motion.heading)
-    overshoot = s - np.clip(s, 0.0, lane.path.length)
-    return d**2 + overshoot**2 + (HEADING_WEIGHT_M * heading_error) ** 2
 
 
 def _candidates(roadmap: RoadMap, motion: Motion) -> list[Lane]:

@@ -9,24 +9,24 @@ from functools import cached_property
 import numpy as np
 
 from drive_stack.evaluation.judge.spans import runs
+from drive_stack.evaluation.lanes import carry_on
 from drive_stack.world.lane import Lane
 from drive_stack.world.path import Path, arc_length
 from drive_stack.world.scenario import Scenario
 from planners.boxes import Bools, Floats
 
-SIGHT_M = 200.0
 CURVATURE_SPAN_M = 20.0  # Centrelines are noisy over shorter distances.
 BEND_RADIUS_M = 1000.0
 BEND_RAD = math.radians(15)
 
 
 class Stretch:
-    """The driven lanes, carried on at both ends: along the route if possible, else straightest."""
+    """The driven lanes, carried on at both ends."""
 
     def __init__(self, scenario: Scenario, driven: Sequence[Lane], frames: range) -> None:
         self.frames = frames
-        behind = _carry_on(scenario, driven[0], ahead=False)
-        self.lanes = [*reversed(behind), *driven, *_carry_on(scenario, driven[-1], ahead=True)]
+        behind = carry_on(scenario, driven[0], ahead=False)
+        self.lanes = [*reversed(behind), *driven, *carry_on(scenario, driven[-1], ahead=True)]
         points = np.vstack([lane.centreline for lane in self.lanes])
         counts = [len(lane.centreline) for lane in self.lanes]
         self.path = Path(points)
@@ -51,15 +51,3 @@ class Stretch:
             for run in runs(way * self.curvature > 1 / BEND_RADIUS_M):
                 inside[run] = abs(self.path.heading[run[-1]] - self.path.heading[run[0]]) > BEND_RAD
         return inside
-
-
-def _carry_on(scenario: Scenario, lane: Lane, *, ahead: bool) -> list[Lane]:
-    roadmap = scenario.roadmap
-    lanes: list[Lane] = []
-    while sum(each.path.length for each in lanes) < SIGHT_M:
-        options = roadmap.successors(lane) if ahead else roadmap.predecessors(lane)
-        if not (options := [option for option in options if option not in lanes]):
-            break
-        lane = min(options, key=lambda o: (o.group not in scenario.route, abs(o.turn_rad)))
-        lanes.append(lane)
-    return lanes

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drive_stack.evaluation.judge.course import LEAST_HALF_WIDTH_M, Course
-from drive_stack.evaluation.judge.stretch import SIGHT_M
+from drive_stack.evaluation.lanes import SIGHT_M
 from drive_stack.world.scenario import Tracks
 from drive_stack.world.scene import HEADING, LENGTH, VX, Kind
 from drive_stack.world.side import Side

@@ -9,7 +9,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from drive_stack.evaluation.scores.motion import Motion
+from drive_stack.evaluation.scores.motion import Motion, along
 from drive_stack.world.scenario import Tracks
 from drive_stack.world.scene import BOX, HEADING, LENGTH, VX, VY, WIDTH, Kind, X, Y
 from planners.boxes import Bools, Floats, Ints, overlap, wrap
@@ -47,10 +47,14 @@ def find_collisions(motion: Motion, tracks: Tracks, in_one_lane: Bools) -> tuple
     """In order of time."""
     frames, columns = contacts(motion.boxes, tracks)
     first = np.sort(np.unique(columns, return_index=True)[1])
-    return tuple(
-        classify(motion, tracks, frame, track, bool(in_one_lane[frame]))
-        for frame, track in zip(frames[first].tolist(), columns[first].tolist(), strict=True)
-    )
+    found = []
+    for frame, track in zip(frames[first].tolist(), columns[first].tolist(), strict=True):
+        kind = Kind(tracks.kinds[track])
+        impact = _impact(motion, frame, kind, tracks.states[frame, track])
+        drove_into = impact in (Impact.STOPPED_TRACK, Impact.FRONT)
+        at_fault = drove_into or (impact is Impact.LATERAL and not in_one_lane[frame])
+        found.append(Collision(frame, track, kind, impact, at_fault))
+    return tuple(found)
 
 
 def contacts(boxes: Floats, tracks: Tracks, first_frame: int = 0) -> tuple[Ints, Ints]:
@@ -58,24 +62,6 @@ def contacts(boxes: Floats, tracks: Tracks, first_frame: int = 0) -> tuple[Ints,
     rows, columns = _within(boxes, tracks, first_frame, 0.0)
     touching = overlap(boxes[rows], tracks.states[first_frame + rows, columns, BOX])
     return rows[touching], columns[touching]
-
-
-def classify(motion: Motion, tracks: Tracks, frame: int, track: int, in_lane: bool) -> Collision:
-    state, kind = tracks.states[frame, track], Kind(tracks.kinds[track])
-    nose = motion.axle[frame] + PACIFICA.axle_to_front_m * motion.forward[frame]
-    if motion.speed[frame] <= STOPPED_MPS:
-        impact = Impact.STOPPED_EGO
-    elif kind >= Kind.CONE or math.hypot(state[VX], state[VY]) <= STOPPED_MPS:
-        impact = Impact.STOPPED_TRACK
-    elif bearing(motion.pose[frame], state) > BEHIND_RAD:
-        impact = Impact.REAR
-    elif overlap(np.array([*nose, motion.heading[frame], 0.0, PACIFICA.width_m]), state[BOX]):
-        impact = Impact.FRONT
-    else:
-        impact = Impact.LATERAL
-    drove_into = impact in (Impact.STOPPED_TRACK, Impact.FRONT)
-    at_fault = drove_into or (impact is Impact.LATERAL and not in_lane)
-    return Collision(frame, track, kind, impact, at_fault)
 
 
 def collision_score(collisions: Sequence[Collision]) -> float:
@@ -104,7 +90,7 @@ def time_to_collision(
     ]
     close = overlap(*(_swept(boxes, speed * TTC_HORIZON_S) for boxes, speed in sides))
     touching = overlap(
-        *(pushed(boxes[close, None], speed[close, None] * TTC_TIMES_S) for boxes, speed in sides)
+        *(along(boxes[close, None], speed[close, None] * TTC_TIMES_S) for boxes, speed in sides)
     )
     ttc_s = np.full(len(motion), np.inf)
     np.minimum.at(ttc_s, frames[close], np.where(touching, TTC_TIMES_S, np.inf).min(axis=1))
@@ -122,16 +108,19 @@ def in_the_way(bearings: Floats, exposed: Bools) -> Bools:
     return (bearings < AHEAD_RAD) | (exposed & (bearings <= BEHIND_RAD))
 
 
-def pushed(boxes: Floats, distance_m: Floats) -> Floats:
-    """Boxes moved along their headings. The distances broadcast against the leading axes."""
-    moved = np.broadcast_to(boxes, (*distance_m.shape, boxes.shape[-1])).copy()
-    moved[..., X] += distance_m * np.cos(boxes[..., HEADING])
-    moved[..., Y] += distance_m * np.sin(boxes[..., HEADING])
-    return moved
+def _impact(motion: Motion, frame: int, kind: Kind, state: Floats) -> Impact:
+    if motion.speed[frame] <= STOPPED_MPS:
+        return Impact.STOPPED_EGO
+    if kind >= Kind.CONE or math.hypot(state[VX], state[VY]) <= STOPPED_MPS:
+        return Impact.STOPPED_TRACK
+    if bearing(motion.pose[frame], state) > BEHIND_RAD:
+        return Impact.REAR
+    bumper = np.array([*motion.nose[frame], motion.heading[frame], 0.0, PACIFICA.width_m])
+    return Impact.FRONT if overlap(bumper, state[BOX]) else Impact.LATERAL
 
 
 def _swept(boxes: Floats, distance_m: Floats) -> Floats:
-    swept = pushed(boxes, distance_m / 2)
+    swept = along(boxes, distance_m / 2)
     swept[:, LENGTH] += distance_m
     return swept
 

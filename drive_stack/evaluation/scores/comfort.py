@@ -39,19 +39,28 @@ class Comfort(NamedTuple):
 
 
 def comfort_signals(motion: Motion) -> Comfort:
+    """As the devkit filters them, and NAVSIM from its second version."""
+    # The devkit's shift to the box centre, which is not rigid-body physics.
+    turning = PACIFICA.axle_to_centre_m * (motion.yaw_rate**2 + motion.yaw_accel)
+    return _signals(motion, motion.accel[:, 0] + turning, ACCEL_WINDOW, JERK_WINDOW)
+
+
+def whole_plan_signals(motion: Motion) -> Comfort:
+    """As NAVSIM's first version filters them: at the rear axle, with one fit to the whole plan."""
+    return _signals(motion, motion.accel[:, 0], len(motion), len(motion))
+
+
+def accel_norm(motion: Motion) -> Floats:
+    return savgol(np.linalg.norm(motion.accel, axis=1), ACCEL_WINDOW, 2)
+
+
+def _signals(motion: Motion, forward: Floats, accel_window: int, jerk_window: int) -> Comfort:
     step_s, heading = motion.step_s, np.unwrap(motion.heading)
-    lon_accel = savgol(centre_accel(motion), ACCEL_WINDOW, 2)
-    norm = savgol(np.linalg.norm(motion.accel, axis=1), ACCEL_WINDOW, 2)
     return Comfort(
-        lon_accel=lon_accel,
-        lat_accel=savgol(motion.accel[:, 1], ACCEL_WINDOW, 2),
-        lon_jerk=savgol(lon_accel, JERK_WINDOW, 2, 1, step_s),
-        jerk=savgol(norm, JERK_WINDOW, 2, 1, step_s),
+        lon_accel=savgol(forward, accel_window, 2),
+        lat_accel=savgol(motion.accel[:, 1], accel_window, 2),
+        lon_jerk=savgol(savgol(forward, ACCEL_WINDOW, 2), jerk_window, 2, 1, step_s),
+        jerk=savgol(accel_norm(motion), jerk_window, 2, 1, step_s),
         yaw_rate=savgol(heading, YAW_WINDOW, 2, 1, step_s),
         yaw_accel=savgol(heading, YAW_WINDOW, 3, 2, step_s),
     )
-
-
-def centre_accel(motion: Motion) -> Floats:
-    """The devkit's forward acceleration of the box centre, which is not rigid-body physics."""
-    return motion.accel[:, 0] + PACIFICA.axle_to_centre_m * (motion.yaw_rate**2 + motion.yaw_accel)

@@ -17,6 +17,7 @@ from planners.boxes import Bools
 from planners.vehicle import PACIFICA
 
 ALLOWANCE_M = 0.3
+RAGGED_M = 1.0  # Lanes side by side leave a map within this of each other.
 
 
 class Footprint(NamedTuple):
@@ -53,12 +54,14 @@ def _over_the_edge(roadmap: RoadMap, motion: Motion, out: Bools) -> list[tuple[i
     at_start = np.logical_and.accumulate(out).ravel()
     at_end = np.logical_and.accumulate(out[::-1])[::-1].ravel()
     corners = np.flatnonzero(at_start | at_end)
-    match = roadmap.match(motion.corners.reshape(-1, 2)[corners], motion.heading[corners // 4])
-    half_width = np.where(match.d > 0, match.half_widths[:, 0], match.half_widths[:, 1])
-    in_line = np.abs(match.d) < half_width + ALLOWANCE_M
-    in_line &= (match.overshoot > 0) & (match.overshoot < PACIFICA.length_m)
+    points, frames = motion.corners.reshape(-1, 2)[corners], corners // 4
+    match = roadmap.match(points, motion.heading[frames])
+    inwards_m = -np.sign(match.s) * (match.overshoot + RAGGED_M)
+    drawn_in = shapely.points(points + inwards_m[:, None] * motion.forward[frames])
+    in_line = np.unique(areas_of(roadmap).drivable.near(drawn_in, ALLOWANCE_M)[0])
+    just_over = (match.overshoot > 0) & (match.overshoot < PACIFICA.length_m)
     found = []
-    for i in np.flatnonzero(in_line):
+    for i in in_line[just_over[in_line]]:
         corner, lane = int(corners[i]), roadmap.lane_list[match.lane[i]]
         entering = match.s[i] < 0 and at_start[corner] and not roadmap.predecessors(lane)
         if entering or (match.s[i] > 0 and at_end[corner] and roadmap.leaves_map(lane)):

@@ -9,11 +9,13 @@ import numpy as np
 import shapely
 
 from drive_stack.evaluation.areas import Lanes, areas_of
+from drive_stack.evaluation.lanes import misfit
 from drive_stack.world.lane import Lane
-from drive_stack.world.roadmap import RoadMap
+from drive_stack.world.roadmap import HEADING_WEIGHT_M, RoadMap
 from planners.boxes import Bools, Floats
 
 CONNECTOR_REACH_M = 5.0  # A car that cuts a corner keeps its connector up to this far from it.
+AGAINST_M2 = (HEADING_WEIGHT_M * np.pi / 2) ** 2
 
 
 def lanes_driven(roadmap: RoadMap, poses: Floats) -> list[Lanes]:
@@ -22,7 +24,8 @@ def lanes_driven(roadmap: RoadMap, poses: Floats) -> list[Lanes]:
     in_intersection = areas.intersections.holds(poses[:, :2])
     driven: list[Lanes] = []
     lanes: Lanes = ()
-    for frame, holding in enumerate(areas.lanes_at(poses[:, :2])):
+    under = areas.lanes_at(poses[:, :2])
+    for frame, holding in enumerate(under if areas.like_nuplan else _best_first(under, poses)):
         before, lanes = lanes, _kept(lanes, holding)
         if not lanes:
             lanes = _fresh(holding)
@@ -31,9 +34,8 @@ def lanes_driven(roadmap: RoadMap, poses: Floats) -> list[Lanes]:
                 point = shapely.Point(poses[frame, :2])
                 close = (c for c in before if c.polygon.distance(point) < CONNECTOR_REACH_M)
                 lanes = tuple(close) or lanes
-            elif len(lanes) > 1 and not lanes[0].connector:
-                # Lanes overlap only outside nuPlan, so the devkit has no rule for them.
-                lanes = (min(lanes, key=lambda lane: _misfit(lane, poses[frame])),)
+            elif not on_connector:
+                lanes = lanes[:1]
         driven.append(lanes)
     for frame in reversed(range(len(driven) - 1)):
         if len(driven[frame]) > 1:
@@ -84,9 +86,15 @@ def _fresh(holding: Lanes) -> Lanes:
     return tuple(lane for lane in holding if not lane.connector) or holding
 
 
-def _misfit(lane: Lane, pose: Floats) -> tuple[bool, float]:
-    _, offset, heading_error = lane.path.locate(*pose)
-    return abs(heading_error) > np.pi / 4, abs(offset)
+def _best_first(under: list[Lanes], poses: Floats) -> Iterator[Lanes]:
+    """Where lanes overlap as nuPlan's never do, drops those that run against the car."""
+    shared = {lane for lanes in under if len(lanes) > 1 for lane in lanes}
+    costs = {lane: misfit(lane, poses) for lane in shared}
+    for frame, lanes in enumerate(under):
+        if len(lanes) > 1:
+            ranked = sorted(lanes, key=lambda lane: costs[lane][frame])
+            lanes = tuple(lane for lane in ranked if costs[lane][frame] < AGAINST_M2) or lanes
+        yield lanes
 
 
 def _in_hindsight(lanes: Lanes, after: Lanes) -> Lanes:

@@ -14,7 +14,6 @@ from drive_stack.world.roadmap import RoadMap
 from drive_stack.world.scenario import Scenario
 from drive_stack.world.scene import Light
 from planners.boxes import Floats
-from planners.vehicle import PACIFICA
 
 DIRECTION_WINDOW_S = 1.0
 WRONG_WAY_HALF_M, WRONG_WAY_ZERO_M = 2.0, 6.0
@@ -55,13 +54,12 @@ def speed_limit_score(overspeed_mps: Floats) -> float:
 
 def red_lights_run(scenario: Scenario, motion: Motion, driven: Sequence[Lanes]) -> int:
     """How often the nose crossed a stop line on red, and the car went on into the lane beyond."""
-    nose = motion.axle + PACIFICA.axle_to_front_m * motion.forward
     signalled = set().union(*scenario.lights)
     crossings = set()
     for lane, frames in visits(driven):
         if lane.id not in signalled:
             continue
-        along, _ = lane.path.project(nose[: frames[-1] + 1])
+        along, _ = lane.path.project(motion.nose[: frames[-1] + 1])
         short = np.flatnonzero(along < lane.stop_line_m)
         if len(short) and (frame := int(short[-1]) + 1) <= frames[-1]:
             lights = scenario.lights_at(frame)
