@@ -9,6 +9,15 @@ import numpy as np
 from drive_stack.world.path import arc_length
 from planners.boxes import Floats
 
+LONGEST_M = 100_000.0
+
+
+def plausible(line: Floats) -> Floats:
+    """The same line, unless a wild point would make it too long to sample."""
+    if not arc_length(line)[-1] < LONGEST_M:
+        raise ValueError(f"a line of its map is not finite, or over {LONGEST_M / 1000:g} km long")
+    return line
+
 
 def midline(left: Floats, right: Floats) -> Floats:
     """Halfway between two edges, point by point where they pair up, else by share of length."""

@@ -161,6 +161,7 @@ def test_a_lane_change_needs_declared_neighbours_and_no_solid_line(
         ('timeStepSize="0.1"', 'timeStepSize="1e9"', r"time step is 1e\+09 s"),
         ("<exact>100</exact>", "<exact>1000000000</exact>", "too many to hold"),
         ("<length>4.5", "<length>NaN", "not a finite number"),
+        ("<x>-100.0<", "<x>-1e9<", "over 100 km long"),
         ("trajectory>", "occupancySet>", "occupancy sets"),
         ("lanelet", "road", "no lanes"),
     ],

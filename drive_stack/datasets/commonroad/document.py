@@ -14,7 +14,7 @@ from drive_stack.datasets.commonroad.obstacles import read_tracks
 from drive_stack.datasets.commonroad.rules import Rules
 from drive_stack.datasets.damage import reading
 from drive_stack.datasets.network import grouped, joined, surface, with_junctions
-from drive_stack.datasets.polylines import edges_along, midline
+from drive_stack.datasets.polylines import edges_along, midline, plausible
 from drive_stack.datasets.recording import EPISODE_S, Recording
 from drive_stack.errors import InputError
 from drive_stack.world.lane import Lane, LaneKind
@@ -95,7 +95,7 @@ def _lane(lanelet: Element, rules: Rules) -> Lane:
 
 
 def _bound(lanelet: Element, side: Side) -> Floats:
-    return points(child(lanelet, f"{side}Bound"))
+    return plausible(points(child(lanelet, f"{side}Bound")))
 
 
 def _types(lanelet: Element) -> set[str]:

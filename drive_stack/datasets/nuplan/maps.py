@@ -17,7 +17,7 @@ from drive_stack.datasets.junctions import junction_lanes
 from drive_stack.datasets.nuplan.database import connect
 from drive_stack.datasets.nuplan.geopackage import Bounds, Feature, GeoPackage
 from drive_stack.datasets.nuplan.signs import StopPolygons
-from drive_stack.datasets.polylines import edges_along
+from drive_stack.datasets.polylines import edges_along, plausible
 from drive_stack.datasets.recording import EPISODE_S
 from drive_stack.errors import InputError
 from drive_stack.textfile import read_text
@@ -140,7 +140,7 @@ def _around(shapes: Sequence[shapely.Geometry], margin_m: float) -> Bounds:
 
 
 def _points(line: Feature) -> Floats:
-    return np.asarray(shapely.get_coordinates(line.shape))
+    return plausible(shapely.get_coordinates(line.shape))
 
 
 def _polygons(package: GeoPackage, area: Bounds, *layers: str) -> list[shapely.Polygon]:

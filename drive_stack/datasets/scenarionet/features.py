@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from drive_stack.datasets.network import grouped, joined, surface, with_junctions
+from drive_stack.datasets.polylines import plausible
 from drive_stack.datasets.scenarionet.lanes import with_edges, with_inferred_successors
 from drive_stack.datasets.scenarionet.road_surface import between_kerbs
 from drive_stack.world.lane import Lane, LaneKind, Sign
@@ -74,10 +75,7 @@ def _with_signs(lanes: Sequence[Lane], stop_signs: Features, signals: Features) 
 
 
 def _planar(points: Any) -> Floats:
-    planar = np.atleast_2d(np.asarray(points, dtype=float))[:, :2]
-    if not np.isfinite(planar).all():
-        raise ValueError("a point of its map is not finite")
-    return planar
+    return plausible(np.atleast_2d(np.asarray(points, dtype=float))[:, :2])
 
 
 def _lines(features: Features) -> list[Floats]:
