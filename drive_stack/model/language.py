@@ -29,7 +29,7 @@ _LABEL_GRAMMAR = LLMatcher.grammar_from_regex(f" {labels.LABEL}")
 
 
 class LanguageModel:
-    """An `Interpreter` and a `Scheduler`, for one caller at a time. Equal calls get equal replies."""
+    """An `Interpreter` and a `Scheduler`, for one caller at a time. Equal calls, equal replies."""
 
     def __init__(self, path: Path) -> None:
         network = Network(path)

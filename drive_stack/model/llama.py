@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import warnings
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
@@ -47,8 +48,10 @@ class Network:
         ):
             raise InputError(f"{path} does not generate text; give a causal language model")
         self._vocabulary = vocabulary
-        # Slices speed up masks over free text, which no grammar here has, and are slow to build.
-        self.tokenizer = lltokenizer_from_vocab(vocabulary, slices=[])
+        # llguidance calls a renamed function of llama.cpp, which warns once for every token.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            # Slices only speed up masks over free text, which no grammar here has.
+            self.tokenizer = lltokenizer_from_vocab(vocabulary, slices=[])
 
     def metadata(self, key: str) -> str:
         value = ctypes.create_string_buffer(256)

@@ -1,0 +1,1 @@
+"""Trains the adapter. An optional extra, which the runtime never imports."""
