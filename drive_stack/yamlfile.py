@@ -7,8 +7,9 @@ import re
 from collections.abc import Hashable, Mapping
 from dataclasses import is_dataclass
 from functools import cache
+from numbers import Real
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import yaml
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
@@ -22,6 +23,9 @@ T = TypeVar("T")
 MAX_CHARACTERS = 200_000
 _AMOUNT = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*\*?\s*(.*)")
 _UNKNOWN_KEY = "unexpected_keyword_argument"
+_NULLS_ONLY: dict[Any, Any] = {
+    first: yaml.SafeLoader.yaml_implicit_resolvers[first] for first in ("", "~")
+}
 _PLAINER = {
     "missing": "this key is required; add it",
     "dataclass_type": "expected keys with values, written as 'key: value'",
@@ -48,7 +52,7 @@ def read_yaml(path: str | Path, kind: type[T]) -> T:
 def convert(data: object, kind: type[T], source: str) -> T:
     """Checks plain data against a dataclass. A validator or `__post_init__` raises ValueError."""
     try:
-        result: T = _adapter(kind).validate_python(data, extra="forbid")
+        result: T = _adapter(cast(Hashable, kind)).validate_python(data, extra="forbid")
     except ValidationError as failure:
         # A misspelt key also leaves a required one missing, and is the more useful of the two.
         error = min(failure.errors(), key=lambda error: error["type"] != _UNKNOWN_KEY)
@@ -58,18 +62,24 @@ def convert(data: object, kind: type[T], source: str) -> T:
     return result
 
 
-def in_units(units: Mapping[str, float]) -> BeforeValidator:
-    """Annotates a float that may be typed with a unit, given with the factor that converts it."""
+def amount(units: Mapping[str, float], least: float, most: float) -> BeforeValidator:
+    """Annotates a float that may be typed with one of `units`, each with its factor to convert."""
+    plain_unit = next((f" {unit}" for unit, factor in units.items() if factor == 1), "")
 
-    def read(value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        match = _AMOUNT.fullmatch(value.strip().lower())
+    def read(value: object) -> float:
+        typed = str(value) if isinstance(value, str | Real) else type(value).__name__
+        match = _AMOUNT.fullmatch(typed.strip().lower())
         if not match or (match[2] and match[2] not in units):
+            known = ", ".join(units)
             raise ValueError(
-                f"cannot read {value!r}; write a number, alone or in {', '.join(units)}"
+                f"cannot read {typed!r}; write a number, alone or with one of: {known}"
             )
-        return float(match[1]) * units.get(match[2], 1.0)
+        number = float(match[1]) * units.get(match[2], 1.0)
+        if not least <= number <= most:
+            raise ValueError(
+                f"{number:g}{plain_unit} is out of range; give {least:g} to {most:g}{plain_unit}"
+            )
+        return number
 
     return BeforeValidator(read)
 
@@ -88,11 +98,9 @@ OR_NONE = BeforeValidator(
 
 
 class _TextLoader(yaml.SafeLoader):
-    """Leaves scalars as text: the schema gives them their types, so `no` and `1:30` stay as typed."""
+    """Leaves scalars as text for the schema to type, so that `no` and `1:30` stay as written."""
 
-    yaml_implicit_resolvers = {
-        first: yaml.SafeLoader.yaml_implicit_resolvers[first] for first in ("", "~", "<")
-    }  # noqa: RUF012
+    yaml_implicit_resolvers = _NULLS_ONLY
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
@@ -108,7 +116,7 @@ class _TextLoader(yaml.SafeLoader):
 
 
 @cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
+def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 

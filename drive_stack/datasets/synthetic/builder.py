@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from random import Random
 
 import numpy as np
@@ -27,6 +29,7 @@ from drive_stack.world.scene import LENGTH, Kind
 from planners.boxes import Bools, Floats
 from planners.vehicle import PACIFICA, VehicleState
 
+MAX_VEHICLE_SECONDS = 200_000
 UNPOSTED_MPS = 20.0
 TRAFFIC_SHARE_OF_LIMIT = 0.9
 
@@ -45,8 +48,15 @@ def build(spec: Spec, name: str) -> Scenario:
     movers = [cast.ego(draw_driver(random) if spec.traffic else Driver())]
     movers += [cast.actor(actor, n) for n, actor in enumerate(spec.actors, 1)]
     movers += [cast.junction_car(car, n) for n, car in enumerate(spec.junction_cars, 1)]
-    movers += Population(network, traffic, pace, spec.duration, random).around(movers)
-    walkers = [cast.walker(pedestrian) for pedestrian in spec.pedestrians]
+    walkers = [cast.walker(pedestrian, n) for n, pedestrian in enumerate(spec.pedestrians, 1)]
+    background = Population(network, traffic, pace, spec.duration, random).around(tuple(movers))
+    most = int(MAX_VEHICLE_SECONDS / spec.duration)
+    movers += islice(background, most)
+    if len(movers) > most:
+        raise InputError(
+            f"a scenario of {spec.duration:g} s holds up to {most} road users; "
+            "lower the duration, the traffic's density or the number of actors"
+        )
     colours = [
         lights.colours(junction, frames) if junction.rule is Control.LIGHTS else None
         for junction in spec.road.junctions
@@ -104,15 +114,18 @@ def _tracks(
     movers: Sequence[Mover], states: Floats, present: Bools, walkers: Sequence[Walker]
 ) -> Tracks:
     """Everyone who is ever on the map, but for the ego and any traffic that a script runs into."""
-    times_s = np.arange(len(states)) * FRAME_S
-    states = np.hstack([states, *(walker.states(times_s)[:, None] for walker in walkers)])
+    states = np.hstack([states, *(walker.states(len(states))[:, None] for walker in walkers)])
     present = np.pad(present, ((0, 0), (0, len(walkers))), constant_values=True)
-    names = [mover.name for mover in movers]
-    names += [walker.pedestrian.name or f"walker_{n}" for n, walker in enumerate(walkers, 1)]
+    names = [mover.name for mover in movers] + [walker.name for walker in walkers]
     kinds = np.array([mover.kind for mover in movers] + [Kind.PEDESTRIAN] * len(walkers))
     scripted = np.array([mover.script is not None for mover in movers] + [True] * len(walkers))
 
-    kept = present.any(axis=0) & (scripted | ~touching(states, states[:, scripted]))
+    kept = np.asarray(present.any(axis=0))
+    if unseen := [names[i] for i in np.flatnonzero(scripted & ~kept)]:
+        raise InputError(f"{unseen[0]} is never on the map; bring it nearer or lengthen the road")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"the name '{repeated[0]}' is already in use; choose another")
+    kept[~scripted] &= ~touching(states[:, ~scripted], states[:, scripted])
     kept[EGO] = False
     states, present = states[:, kept], present[:, kept]
     states[~present] = 0.0

@@ -89,8 +89,11 @@ class Cast:
             name, way, s, lane, size[0], size[1], kind, car.speed, turning=turning, script=script
         )
 
-    def walker(self, pedestrian: Pedestrian) -> Walker:
-        return Walker(self._network, pedestrian, self._station(pedestrian.ahead))
+    def walker(self, pedestrian: Pedestrian, number: int) -> Walker:
+        name, s = pedestrian.name or f"walker_{number}", self._station(pedestrian.ahead)
+        if not 0 <= s <= self._network.main.curve.length:
+            raise InputError(f"{name} is beyond an end of the road; change 'ahead'")
+        return Walker(self._network, name, pedestrian, s)
 
     def _station(self, ahead_m: float) -> float:
         way = self._network.main

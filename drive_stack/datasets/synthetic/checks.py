@@ -17,10 +17,10 @@ def check_road(network: Network) -> None:
             f"the road is {length_m:.0f} m long; give it pieces, up to {MAX_ROAD_M:.0f} m in all"
         )
     for piece in road.pieces:
-        inside_m = network.left_m if piece.angle > 0 else -network.right_m
-        if abs(piece.curvature) * (inside_m + CLEARANCE_M) > 1:
+        least_m = CLEARANCE_M + (network.left_m if piece.angle > 0 else -network.right_m)
+        if abs(piece.curvature) * least_m > 1:
             raise InputError(
-                f"a bend is too tight for the road's width; give it a radius over {inside_m + CLEARANCE_M:.0f} m"
+                f"a bend is too tight for the road; give it a radius over {least_m:.0f} m"
             )
     for position in road.crosswalks:
         if position > length_m:
@@ -29,11 +29,11 @@ def check_road(network: Network) -> None:
         low, high = sorted(line.between)
         if high - low != 1 or not {low, high} <= set(network.main.lanes_at(0.0)):
             raise InputError(
-                f"lanes {low} and {high} are not neighbours; put the solid line between two that are"
+                f"lanes {low} and {high} are not neighbours; put the solid line between two"
             )
         if not line.start < (length_m if line.end is None else line.end) <= length_m:
             raise InputError(
-                f"a solid line must end after it starts and within the road's {length_m:.0f} m; move it"
+                f"a solid line must run forwards within the road's {length_m:.0f} m; move it"
             )
     _check_lane_end(network, _check_junctions(network))
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from drive_stack.world.path import SPACING_M
 from planners.boxes import Floats
 
-BEYOND_M = 1e5
+BEYOND_M = 1e6
 
 
 class Curve:
@@ -50,7 +50,7 @@ class Curve:
         return self.place(np.linspace(start, end, count), np.array(offsets)[:, None])[..., :2]
 
     def advance(self, s: float, d: float, distance_m: float) -> float:
-        """The station reached by driving a distance at an offset, which is shorter inside a bend."""
+        """The station reached by driving a distance at an offset from the curve."""
         stations = np.concatenate([[-BEYOND_M], self.joints, [BEYOND_M]])
         driven = stations - d * np.append(self._headings, self._headings[-1])
         return float(np.interp(np.interp(s, stations, driven) + distance_m, driven, stations))

@@ -13,7 +13,7 @@ from drive_stack.world.scene import BOX, COLUMNS, HEADING, LENGTH, VX, VY, WIDTH
 from planners.boxes import Bools, Floats, overlap, wrap
 
 WEAVE_RAD_PER_M = 0.05
-NEAR_M, NEAR_FRAMES = 45.0, 5  # No two boxes this far apart can touch within that many frames.
+NEAR_M, NEAR_FRAMES = 45.0, 5  # Only boxes this near are checked over the next frames.
 
 
 def film(network: Network, movers: Sequence[Mover], motion: Motion) -> tuple[Floats, Bools]:
@@ -48,10 +48,11 @@ def film(network: Network, movers: Sequence[Mover], motion: Motion) -> tuple[Flo
 
 def touching(states: Floats, others: Floats) -> Bools:
     """Which of the tracks in `states` ever touch one of those in `others`."""
-    sampled, sampled_others = states[::NEAR_FRAMES, :, None], others[::NEAR_FRAMES, None]
-    near = np.abs(sampled[..., X] - sampled_others[..., X]) < NEAR_M
-    near &= np.abs(sampled[..., Y] - sampled_others[..., Y]) < NEAR_M
-    start, track, other = np.nonzero(near)
-    frames = np.minimum(start[:, None] * NEAR_FRAMES + np.arange(NEAR_FRAMES), len(states) - 1)
-    hits = overlap(states[frames, track[:, None], BOX], others[frames, other[:, None], BOX])
-    return np.isin(np.arange(states.shape[1]), track[hits.any(axis=1)])
+    sampled, found = states[::NEAR_FRAMES], np.zeros(states.shape[1], dtype=bool)
+    for other in others.swapaxes(0, 1):
+        away = sampled[..., :HEADING] - other[::NEAR_FRAMES, None, :HEADING]
+        start, track = np.nonzero(np.hypot(away[..., X], away[..., Y]) < NEAR_M)
+        frames = np.minimum(start[:, None] * NEAR_FRAMES + np.arange(NEAR_FRAMES), len(states) - 1)
+        hits = overlap(states[frames, track[:, None], BOX], other[frames, BOX])
+        found[track[hits.any(axis=1)]] = True
+    return found

@@ -16,7 +16,7 @@ EGO = 0  # The ego's slot is the first mover.
 COMFORTABLE_MPS2 = 2.0
 SWEPT_M = 1.4  # Anything this near to a lane's centreline is in the way of its traffic.
 LANE_SPAN_M = 1e6  # All lanes lie end to end on one number line, each in a span this long.
-LANE_SLOTS = 16
+LANE_SLOTS = 64  # For each way, with room for actors far off the road.
 MOUTH_M = 4.0
 LONGEST_CAR_M = 7.0  # Anything longer keeps its lane and goes straight on.
 
@@ -69,7 +69,7 @@ class Queue(NamedTuple):
 
 
 class Fleet:
-    """A turning car counts as on its first way, at stations past the stop line, until it is through."""
+    """Until it is through, a turning car counts as on its first way, past the stop line."""
 
     def __init__(self, movers: Sequence[Mover], network: Network) -> None:
         self.movers = movers
@@ -107,6 +107,12 @@ class Fleet:
         self._change_from, self._change_by = self.lane.copy(), np.zeros(self.count)
         self._change_start_m, self._change_length_m = np.zeros(self.count), np.ones(self.count)
 
+        ways = network.ways
+        self._joints = np.concatenate([key(way.id, 0, way.curve.joints) for way in ways])
+        self._curvatures = np.concatenate([[0.0], *(way.curve.curvatures[1:] for way in ways)])
+        self._lane_zero_m = np.array([way.offset(0.0) for way in ways])
+        self._lane_step_m = network.main.lane_step_m
+
     @property
     def changing_lane(self) -> Bools:
         unfinished = self.odometer < self._change_start_m + self._change_length_m
@@ -118,9 +124,9 @@ class Fleet:
         self._change_start_m[car], self._change_length_m[car] = self.odometer[car], length_m
         self.bound_for[car] = round(lane)
 
-    def move(self, distance_m: Floats, stations_per_m: Floats) -> None:
+    def move(self, distance_m: Floats) -> None:
         self.odometer = self.odometer + distance_m
-        self.s = self.s + distance_m * stations_per_m
+        self.s = self.s + distance_m / self._metres_per_station()
         for car in np.flatnonzero(self.s >= self.turn_end_m).tolist():
             self._finish_turn(car)
         done = np.minimum((self.odometer - self._change_start_m) / self._change_length_m, 1.0)
@@ -140,15 +146,21 @@ class Fleet:
         slots = keys.argsort(kind="stable")
         return Queue(keys[slots], slots % self.count, slots)
 
-    def safe_speed_in(self, queue: Queue, hold_m: Floats) -> Floats:
-        """Each car's safe speed, given its leaders and a station at which it must stop."""
+    def safe_speed_in(self, queue: Queue) -> Floats:
+        """Each car's safe speed behind its leaders."""
         half = self.half_length[queue.cars]
-        gap, lead_speed = np.full(3 * self.count, np.inf), np.zeros(3 * self.count)
-        gap[queue.slots[:-1]] = queue.keys[1:] - queue.keys[:-1] - half[1:] - half[:-1]
+        gap, lead_speed = np.full(2 * self.count, np.inf), np.zeros(2 * self.count)
+        apart_m = np.diff(queue.keys) * self._metres_per_station()[queue.cars[:-1]]
+        gap[queue.slots[:-1]] = apart_m - half[1:] - half[:-1]
         lead_speed[queue.slots[:-1]] = self.speed[queue.cars[1:]]
-        gap[2 * self.count :] = hold_m - self.s - self.half_length
-        room = stopping_room(gap, lead_speed).reshape(3, -1).min(axis=0)
+        room = stopping_room(gap, lead_speed).reshape(2, -1).min(axis=0)
         return safe_speed(room - self.standing_gap_m, self.time_gap_s)
+
+    def _metres_per_station(self) -> Floats:
+        """Less than one on the inside of a bend."""
+        piece = np.searchsorted(self._joints, key(self.way, 0, self.s), side="right")
+        offset = self._lane_zero_m[self.way] + self.lane * self._lane_step_m
+        return np.asarray(1 - self._curvatures[piece] * offset)
 
     def _finish_turn(self, car: int) -> None:
         turning = self.turnings.pop(car)
@@ -175,5 +187,5 @@ def safe_speed(room_m: Floats, time_gap_s: Floats) -> Floats:
 
 
 def following_accel(speed: Floats, safe: Floats, time_gap_s: Floats) -> Floats:
-    """Closing on the safe speed in half the time gap is just quick enough to keep a queue stable."""
+    """Closing on the safe speed in half the time gap is just enough to keep a queue stable."""
     return 2 * (safe - speed) / time_gap_s

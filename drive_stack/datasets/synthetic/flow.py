@@ -18,12 +18,12 @@ from drive_stack.datasets.synthetic.fleet import (
     Mover,
     Queue,
     following_accel,
-    key,
+    safe_speed,
 )
 from drive_stack.datasets.synthetic.lane_changes import HELD_UP_MPS, LaneChanges, change_length_m
 from drive_stack.datasets.synthetic.network import Network
 from drive_stack.datasets.synthetic.pace import Pace
-from drive_stack.datasets.synthetic.right_of_way import RightOfWay
+from drive_stack.datasets.synthetic.right_of_way import FIRM_MPS2, RightOfWay
 from drive_stack.datasets.synthetic.walkers import Walker
 from drive_stack.world.scenario import FRAME_S
 from planners.boxes import Floats, Ints
@@ -32,6 +32,8 @@ from planners.vehicle import PACIFICA
 REACT_FRAMES, DECIDE_FRAMES = 2, 6
 EASE_S = 1.5  # How quickly a driver on a free road takes up the wished-for speed.
 CORNERING_MPS2, BEFORE_TURN_MPS2 = 1.8, 1.0
+SPARE_BRAKING_MPS2 = 0.5
+SHORT_OF_LINE_M = 1.2
 SETTLING_ROUNDS = 12
 
 
@@ -56,7 +58,7 @@ class Flow:
         pace: Pace,
         random: Random,
     ) -> None:
-        self._network, self._walkers, self._pace = network, walkers, pace
+        self._walkers, self._pace = walkers, pace
         self._fleet = fleet = Fleet(movers, network)
         self._lane_changes = LaneChanges(fleet, network, random)
         self._junctions = [
@@ -71,10 +73,6 @@ class Flow:
         for car, turning in fleet.turnings.items():
             self._turn_entry_m[car] = turning.source.entry_m
             self._turn_speed[car] = np.sqrt(CORNERING_MPS2 / np.abs(turning.curve.curvatures).max())
-        ways = network.ways
-        self._joints = np.concatenate([key(way.id, 0, way.curve.joints) for way in ways])
-        self._curvatures = np.concatenate([[0.0], *(way.curve.curvatures[1:] for way in ways)])
-        self._lane_zero_m = np.array([way.offset(0.0) for way in ways])
 
     def run(self, frames: int) -> Motion:
         fleet = self._fleet
@@ -99,10 +97,10 @@ class Flow:
                 if frame % DECIDE_FRAMES == 0:
                     self._lane_changes.look(queue, self._held_up)
                     self._give_way(frame)
-                gain, stations_per_m = self._accel(queue, frame) * FRAME_S, self._stations_per_m()
+                gain = self._accel(queue, frame) * FRAME_S
             speed = np.maximum(fleet.speed + gain, 0.0)
             speed[scripted] = speeds[:, frame + 1]
-            fleet.move((fleet.speed + speed) * (FRAME_S / 2), stations_per_m)
+            fleet.move((fleet.speed + speed) * (FRAME_S / 2))
             fleet.speed = speed
         return Motion(*map(np.array, zip(*history, strict=True)))
 
@@ -113,8 +111,9 @@ class Flow:
         fleet.speed = np.where(free, self._wished_speed(0.0), fleet.speed)
         self._give_way(0)
         queue = fleet.queue()
+        before_hold = safe_speed(self._room_to_hold(), fleet.time_gap_s)
         for _ in range(SETTLING_ROUNDS):
-            safe = fleet.safe_speed_in(queue, self._hold_m)
+            safe = np.minimum(fleet.safe_speed_in(queue), before_hold)
             fleet.speed = np.where(free, np.minimum(fleet.speed, safe), fleet.speed)
         if fleet.bound_for[EGO]:
             fleet.change_lane(EGO, fleet.bound_for[EGO], change_length_m(fleet.speed)[EGO])
@@ -128,28 +127,34 @@ class Flow:
 
     def _accel(self, queue: Queue, frame: int) -> Floats:
         fleet = self._fleet
-        wished, safe = self._wished_speed(frame * FRAME_S), fleet.safe_speed_in(queue, self._hold_m)
+        wished, safe = self._wished_speed(frame * FRAME_S), fleet.safe_speed_in(queue)
         self._held_up = safe < wished - HELD_UP_MPS
         free = np.maximum((wished - fleet.speed) / EASE_S, -COMFORTABLE_MPS2)
-        accel = np.minimum(free, following_accel(fleet.speed, safe, fleet.time_gap_s))
-        return np.asarray(
-            np.maximum(np.minimum(accel, self._drivers.accel_mps2), -PACIFICA.max_brake_mps2)
-        )
+        following = following_accel(fleet.speed, safe, fleet.time_gap_s)
+        accel = np.minimum(np.minimum(free, following), self._holding_accel())
+        return np.asarray(accel.clip(-PACIFICA.max_brake_mps2, self._drivers.accel_mps2))
+
+    def _holding_accel(self) -> Floats:
+        """As behind a standing car, but a light that changes late needs no time gap won back."""
+        fleet, room_m = self._fleet, self._room_to_hold()
+        accel = following_accel(fleet.speed, safe_speed(room_m, fleet.time_gap_s), fleet.time_gap_s)
+        needed = np.minimum(fleet.speed**2 / (2 * room_m), FIRM_MPS2)
+        return np.asarray(np.maximum(accel, -needed - SPARE_BRAKING_MPS2))
+
+    def _room_to_hold(self) -> Floats:
+        fleet = self._fleet
+        room_m: Floats = self._hold_m - fleet.s - fleet.half_length - SHORT_OF_LINE_M
+        return np.maximum(room_m, 1e-6)
 
     def _wished_speed(self, time_s: float) -> Floats:
         fleet, drivers = self._fleet, self._drivers
         drift = drivers.restlessness * np.sin(drivers.drift_rad_s * time_s + drivers.drift_phase)
-        pace = self._pace.at(fleet.bound_for.astype(np.int64), fleet.s, time_s)
-        wished = pace * (drivers.haste + drift)
+        pace = self._pace.at(
+            np.where(fleet.scripted, 0, fleet.bound_for).astype(np.int64), fleet.s, time_s
+        )
+        wished: Floats = pace * (drivers.haste + drift)
         if not fleet.turnings:
             return wished
         before_m = np.maximum(self._turn_entry_m - fleet.s - EASE_S * fleet.speed, 0.0)
         turning = np.sqrt(self._turn_speed**2 + 2 * BEFORE_TURN_MPS2 * before_m)
         return np.where(np.isfinite(fleet.turn_end_m), np.minimum(wished, turning), wished)
-
-    def _stations_per_m(self) -> Floats:
-        """More than one on the inside of a bend."""
-        fleet = self._fleet
-        piece = np.searchsorted(self._joints, key(fleet.way, 0, fleet.s), side="right")
-        offset = self._lane_zero_m[fleet.way] + fleet.lane * self._network.main.lane_step_m
-        return np.asarray(1 / (1 - self._curvatures[piece] * offset))

@@ -9,7 +9,7 @@ import numpy as np
 from drive_stack.datasets.synthetic.spec import Junction
 from drive_stack.world.scenario import FRAME_S
 from drive_stack.world.scene import Light
-from planners.boxes import Ints
+from planners.boxes import Bools, Ints
 
 AMBER_S = 3.0
 ALL_RED_S = 1.0
@@ -22,16 +22,15 @@ def colours(junction: Junction, frames: int) -> Ints:
     for phase in sorted(junction.lights, key=lambda phase: phase.at):
         own[round(phase.at / FRAME_S) :] = Light[phase.colour.name]
 
-    def red_until(ahead: int) -> Ints:
+    def red_until(ahead: int) -> Bools:
         red = np.pad(own == Light.RED, (all_red, 0), mode="edge")
         windows = np.lib.stride_tricks.sliding_window_view(red, all_red + ahead + 1)
         return np.asarray(windows[:frames].all(axis=1))
 
-    cross = np.select(
-        [own[:frames] == Light.UNKNOWN, red_until(warning), red_until(all_red)],
-        [Light.UNKNOWN, Light.GREEN, Light.AMBER],
-        Light.RED,
-    )
+    cross = np.full(frames, Light.RED)
+    cross[red_until(all_red)] = Light.AMBER
+    cross[red_until(warning)] = Light.GREEN
+    cross[own[:frames] == Light.UNKNOWN] = Light.UNKNOWN
     return np.stack([own[:frames], cross])
 
 

@@ -11,7 +11,6 @@ from drive_stack.datasets.synthetic.lane_changes import LAST_CHANCE_M
 from drive_stack.datasets.synthetic.network import MAIN, ONCOMING, Network, Turning, Way
 from drive_stack.datasets.synthetic.pace import Pace
 from drive_stack.datasets.synthetic.spec import Traffic
-from drive_stack.errors import InputError
 
 BEHIND_M, AHEAD_M = 80.0, 150.0  # The least that is filled around the ego.
 DRIFT = 0.25  # The share of its way by which the ego may leave its neighbours or drop back.
@@ -20,8 +19,8 @@ TURN_SHARE, CROSS_STREET_TURN_SHARE = 0.12, 0.3
 TIME_GAP_S = (0.7, 2.5, 1.1)  # Least, most and commonest.
 TYPICAL_CAR_M = 7.0  # Its length and its gap at a standstill.
 TRUCK_LANES = 2
+IN_LANE = 0.8  # Someone nearer to a lane than this share of its width is in the way.
 BERTH_M, BERTH_S = 3.0, 0.7  # The room left around the ego and the actors.
-MAX_VEHICLE_SECONDS = 100_000
 
 
 def draw_driver(random: Random, *, truck: bool = False) -> Driver:
@@ -45,23 +44,16 @@ class Population:
         self._duration_s, self._random = duration_s, random
         self._count = 0
 
-    def around(self, cast: Sequence[Mover]) -> list[Mover]:
+    def around(self, cast: Sequence[Mover]) -> Iterator[Mover]:
         """The traffic that goes with the ego and the scripted road users."""
-        cars: list[Mover] = []
         for way in self._network.ways:
             for lane in range(1, way.lanes + 1):
                 fixed = [
-                    mover for mover in cast if mover.way is way and abs(mover.lane - lane) < 0.8
+                    mover for mover in cast if mover.way is way and abs(mover.lane - lane) < IN_LANE
                 ]
                 for car in self._fill(way, lane, cast[EGO]):
                     if self._has_road(car) and all(self._is_clear(car, other) for other in fixed):
-                        cars.append(car._replace(turning=self._turning(car)))
-                    if len(cars) * self._duration_s > MAX_VEHICLE_SECONDS:
-                        raise InputError(
-                            f"the traffic comes to over {MAX_VEHICLE_SECONDS:,} vehicle-seconds; "
-                            "lower its density or the duration"
-                        )
-        return cars
+                        yield car._replace(turning=self._turning(car))
 
     def _fill(self, way: Way, lane: int, ego: Mover) -> Iterator[Mover]:
         """Works outwards from the ego in its own lane, so that its gaps are like anyone's."""
@@ -81,7 +73,7 @@ class Population:
                 yield car
 
     def _window(self, way: Way, ego_m: float, driven_m: float) -> tuple[float, float]:
-        """The stations from which a car can come near the ego. Negative ones enter the map later."""
+        """The stations from which a car can come near the ego; negative before the map."""
         if way.id == MAIN:
             return ego_m - BEHIND_M - DRIFT * driven_m, ego_m + AHEAD_M + DRIFT * driven_m
         if way.id == ONCOMING:
@@ -95,7 +87,8 @@ class Population:
         driver = (car if direction > 0 else other).driver
         time_gap_s = driver.time_gap_s + spare_s * self._random.expovariate(1.0)
         gap_m = driver.standing_gap_m + time_gap_s * self._speed(car)
-        return other._replace(s=car.s + direction * (gap_m + (car.length_m + other.length_m) / 2))
+        apart_m, way = gap_m + (car.length_m + other.length_m) / 2, car.way
+        return other._replace(s=way.curve.advance(car.s, way.offset(car.lane), direction * apart_m))
 
     def _draw(self, way: Way, lane: int, s: float) -> Mover:
         random = self._random

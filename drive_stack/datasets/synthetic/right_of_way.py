@@ -42,7 +42,7 @@ class _Claim:
 
 
 class RightOfWay:
-    """Lets cars in by rank, then by distance, while their paths cross none that are already taken."""
+    """Lets cars in by rank, then by distance, if their paths cross none already taken."""
 
     def __init__(
         self, passages: Sequence[Passage], colours: Ints | None, fleet: Fleet, ways: int
@@ -75,18 +75,19 @@ class RightOfWay:
         distance = self._entry_m[fleet.way] - fleet.s - fleet.half_length
         notice = NOTICE_M + fleet.speed * (NOTICE_S + fleet.speed / (2 * COMFORTABLE_MPS2))
         inside = fleet.s - fleet.half_length < self._exit_m[fleet.way] - CLEAR_M
-        for car, turning in fleet.turnings.items():
-            inside[car] |= turning.source is self._passages.get(turning.source.way.id)
+        turns = {
+            car: turning.turn
+            for car, turning in fleet.turnings.items()
+            if turning.source is self._passages.get(turning.source.way.id)
+        }
+        inside[list(turns)] = True
         near = np.flatnonzero(inside & (distance < notice))
 
         committed, claims, lane_ranks = {}, [], dict[tuple[int, float], int]()
         for car in near[distance[near].argsort()].tolist():
             distance_m, speed = distance.item(car), fleet.speed.item(car)
-            passage, turning = self._passages[fleet.way.item(car)], fleet.turnings.get(car)
-            across = bool(
-                turning and turning.source is passage and turning.turn.value != passage.way.kerb
-            )
-            movement = _Movement(passage, across)
+            passage = self._passages[fleet.way.item(car)]
+            movement = _Movement(passage, car in turns and turns[car].value != passage.way.kerb)
             too_fast = car in self._admitted and speed**2 > 2 * FIRM_MPS2 * distance_m
             if distance_m < 0 or too_fast or (fleet.scripted[car] and speed):
                 committed[car] = movement

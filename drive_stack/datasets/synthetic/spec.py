@@ -14,6 +14,7 @@ from drive_stack.datasets.synthetic.amounts import (
     Ahead,
     Coordinate,
     Degrees,
+    Density,
     Duration,
     LaneCount,
     LaneNumber,
@@ -212,7 +213,7 @@ class JunctionCar:
 
 @dataclass(frozen=True)
 class Traffic:
-    density: Annotated[float, Field(ge=0, le=200)] = 15.0  # Vehicles a kilometre in each lane.
+    density: Density = 15.0  # Vehicles a kilometre in each lane.
     speed: MovingSpeed | None = None
     lane_step: Speed = 0.0
     waves: Share = 0.0

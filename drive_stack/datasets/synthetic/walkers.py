@@ -10,6 +10,7 @@ from drive_stack.datasets.synthetic.fleet import Fleet
 from drive_stack.datasets.synthetic.network import Network
 from drive_stack.datasets.synthetic.right_of_way import FIRM_MPS2
 from drive_stack.datasets.synthetic.spec import Pedestrian
+from drive_stack.world.scenario import FRAME_S
 from drive_stack.world.scene import COLUMNS, HEADING, LENGTH, VX, VY, WIDTH
 from planners.boxes import Floats
 
@@ -22,16 +23,17 @@ NOTICE_S = 6.0
 @dataclass(frozen=True)
 class Walker:
     network: Network
+    name: str
     pedestrian: Pedestrian
     position_m: float
 
-    def states(self, times_s: Floats) -> Floats:
+    def states(self, frames: int) -> Floats:
         start_m, direction = self._start
         width_m = self.network.left_m - self.network.right_m + 2 * OFF_ROAD_M
-        walked = self.pedestrian.speed * (times_s - self.pedestrian.at)
+        walked = self.pedestrian.speed * (np.arange(frames) * FRAME_S - self.pedestrian.at)
         speed = np.where((walked >= 0) & (walked < width_m), self.pedestrian.speed, 0.0)
         offsets = start_m + direction * np.clip(walked, 0.0, width_m)
-        states = np.zeros((len(times_s), COLUMNS))
+        states = np.zeros((frames, COLUMNS))
         states[:, :LENGTH] = self.network.main.curve.place(self.position_m, offsets)
         states[:, HEADING] += direction * np.pi / 2
         states[:, [LENGTH, WIDTH]] = SIZE_M
