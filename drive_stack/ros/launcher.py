@@ -1,0 +1,69 @@
+"""Runs a description's processes where the `ros2` command is not installed."""
+
+from __future__ import annotations
+
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Collection, Sequence
+
+from drive_stack.ros.description import GRACE_S, Process, on_exit
+
+POLL_S = 0.05
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def supervise(processes: Sequence[Process]) -> int:
+    """Returns the launch's exit code, once every process has gone."""
+    signals: list[int] = []
+    running: dict[str, subprocess.Popen[bytes]] = {}
+    handlers = {
+        number: signal.signal(number, lambda number, _: signals.append(number))
+        for number in STOP_SIGNALS
+        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP  # Under nohup.
+    }
+    try:
+        for process in processes:
+            running[process.name] = _start(process)
+        while not signals:
+            if (exit_code := _reap(running)) is not None:
+                return exit_code
+            time.sleep(POLL_S)
+        return 128 + signals[0]
+    finally:
+        _stop(running.values())
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _start(process: Process) -> subprocess.Popen[bytes]:
+    # In a session of its own, a node does not get the terminal's Ctrl-C while it is still importing.
+    return subprocess.Popen(
+        process.command, env=process.environment, stdin=subprocess.DEVNULL, start_new_session=True
+    )
+
+
+def _reap(running: dict[str, subprocess.Popen[bytes]]) -> int | None:
+    """Forgets the processes that have ended. Returns an exit code if that ends the launch."""
+    for name, child in list(running.items()):
+        if (code := child.poll()) is not None:
+            del running[name]
+            verdict = on_exit(name, code)
+            if verdict.message:
+                print(f"drive-stack: {verdict.message}", file=sys.stderr)
+            if verdict.exit_code is not None:
+                return verdict.exit_code
+    return None
+
+
+def _stop(children: Collection[subprocess.Popen[bytes]]) -> None:
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + GRACE_S
+    for child in children:
+        try:
+            child.wait(deadline - time.monotonic())
+        except subprocess.TimeoutExpired:
+            child.kill()
+            child.wait()

@@ -1,0 +1,140 @@
+"""What the inner loop sees, and what it decides."""
+
+from __future__ import annotations
+
+import numpy as np
+from drive_msgs import msg
+
+from drive_stack.inner.interface import Decision, Progress, Status
+from drive_stack.inner.situation import Car, Situation
+from drive_stack.ros.messages.fields import flat, header, to_rows, to_seconds
+from drive_stack.world.plan import Outcome
+from drive_stack.world.scene import COLUMNS, Agents, Kind, Light, Observation
+from drive_stack.world.side import Side
+from planners.vehicle import Control, VehicleState
+from schedulingdsl import Flag, Planner
+
+
+def scene_msg(observation: Observation) -> msg.Scene:
+    ego, agents = observation.ego._asdict(), observation.agents
+    return msg.Scene(
+        header=header(observation.time_s),
+        ego=msg.VehicleState(**{name: float(value) for name, value in ego.items()}),
+        agent_ids=agents.ids.tolist(),
+        agent_kinds=agents.kinds.tolist(),
+        agent_states=flat(agents.states),
+        light_lanes=list(observation.lights),
+        light_states=list(observation.lights.values()),
+    )
+
+
+def to_observation(message: msg.Scene) -> Observation:
+    """Raises ValueError if the arrays do not belong together, or hold an unknown constant."""
+    ids = np.array(message.agent_ids, dtype=np.int64)
+    kinds = np.array(message.agent_kinds, dtype=np.int64)
+    if len(kinds) != len(ids) or len(message.agent_states) != COLUMNS * len(ids):
+        raise ValueError(f"each agent needs an id, a kind and {COLUMNS} numbers")
+    if (kinds >= len(Kind)).any():
+        raise ValueError(f"{kinds.max()} is not a kind of agent")
+    return Observation(
+        to_seconds(message.header.stamp),
+        VehicleState(*(getattr(message.ego, name) for name in VehicleState._fields)),
+        Agents(ids, kinds, to_rows(message.agent_states, COLUMNS)),
+        dict(zip(message.light_lanes, map(Light, message.light_states), strict=True)),
+    )
+
+
+def control_msg(decision: Decision) -> msg.Control:
+    accel, steer = map(float, decision.control)
+    return msg.Control(header=header(decision.status.time_s), accel=accel, steer=steer)
+
+
+def to_control(message: msg.Control) -> Control:
+    return Control(message.accel, message.steer)
+
+
+def path_msg(decision: Decision) -> msg.PlannedPath:
+    return msg.PlannedPath(header=header(decision.status.time_s), points=flat(decision.path))
+
+
+def status_msg(status: Status, tick_ms: float) -> msg.Status:
+    return msg.Status(
+        header=header(status.time_s),
+        progress=_progress_msg(status.progress),
+        situation=_situation_msg(status.situation),
+        requested=status.requested,
+        planner=status.planner,
+        binding=status.binding,
+        emergency=status.emergency,
+        fault=status.fault,
+        tick_ms=tick_ms,
+    )
+
+
+def to_status(message: msg.Status) -> Status:
+    return Status(
+        time_s=to_seconds(message.header.stamp),
+        progress=_to_progress(message.progress),
+        situation=_to_situation(message.situation),
+        requested=Planner(message.requested),
+        planner=Planner(message.planner),
+        binding=message.binding,
+        emergency=message.emergency,
+        fault=message.fault,
+    )
+
+
+def _progress_msg(progress: Progress) -> msg.Progress:
+    return msg.Progress(
+        task=progress.task,
+        step=progress.step,
+        outcome=progress.outcome or "",
+        needs_script=bool(progress.needs_script),
+        side=progress.side or "",
+        script=progress.script,
+        line=progress.line,
+        reason=progress.reason,
+    )
+
+
+def _to_progress(message: msg.Progress) -> Progress:
+    return Progress(
+        task=message.task,
+        step=message.step,
+        outcome=Outcome(message.outcome) if message.outcome else None,
+        needs_script=message.needs_script,
+        side=Side(message.side) if message.side else None,
+        script=message.script,
+        line=message.line,
+        reason=message.reason,
+    )
+
+
+def _situation_msg(situation: Situation) -> msg.Situation:
+    return msg.Situation(
+        speed=float(situation.speed),
+        speed_limit=float(situation.speed_limit),
+        cars=[_car_msg(car) for car in situation.cars],
+        flags=sorted(situation.flags),
+        kerb=situation.kerb,
+    )
+
+
+def _to_situation(message: msg.Situation) -> Situation:
+    return Situation(
+        speed=message.speed,
+        speed_limit=message.speed_limit,
+        cars=tuple(Car(c.id, c.lane, c.ahead_m, c.gap_m, c.speed) for c in message.cars),
+        flags=frozenset(map(Flag, message.flags)),
+        kerb=Side(message.kerb),
+    )
+
+
+def _car_msg(car: Car) -> msg.Car:
+    return msg.Car(
+        id=int(car.id),
+        lane=int(car.lane),
+        ahead_m=float(car.ahead_m),
+        gap_m=float(car.gap_m),
+        speed=float(car.speed),
+    )

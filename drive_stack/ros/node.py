@@ -1,0 +1,86 @@
+"""What the three nodes share: a process's life, its parameters and a timer on the steady clock."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from drive_stack.cli.main import BAD_INPUT
+from drive_stack.errors import InputError
+from drive_stack.ros.description import FAILED, GRACE_S, LAUNCHER_VARIABLE
+from drive_stack.ros.parameters import Group, check_names, to_group, values_of
+
+POLL_S = 0.1
+_ROS_PARAMETERS = ("use_sim_time", "start_type_description_service")
+
+
+def run_node(name: str, build: Callable[[Node], object], interrupted: int = 0) -> int:
+    """Spins until a signal or SystemExit. `interrupted` is the exit code after a signal."""
+    if launcher := os.environ.get(LAUNCHER_VARIABLE):
+        threading.Thread(target=_end_with, args=(int(launcher),), daemon=True).start()
+    stop = threading.Event()
+    # rclpy's own handlers would shut the context down under a running callback.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node = Node(name, automatically_declare_parameters_from_overrides=True)
+    try:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Building may take minutes.
+        check_names(node.get_parameters_by_prefix(""), name, *_ROS_PARAMETERS)
+        build(node)
+        _on_stop_signals(stop.set)
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        while not stop.is_set():
+            executor.spin_once(POLL_S)
+    except (InputError, OSError) as error:
+        print(f"drive-stack: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        pass
+    finally:
+        _on_stop_signals(stop.set)
+        node.destroy_node()
+        rclpy.shutdown()
+    return interrupted
+
+
+def read_parameters(node: Node, kind: type[Group]) -> Group:
+    """Parameters are read once, so they are made read-only."""
+    given = node.get_parameters_by_prefix("")
+    texts = {name: str(parameter.value) for name, parameter in given.items()}
+    group = to_group(kind, texts, node.get_name())
+    for name, value in values_of(group).items():
+        if name in given:
+            node.undeclare_parameter(name)
+        descriptor = ParameterDescriptor(read_only=True)
+        node.declare_parameter(name, value, descriptor, ignore_override=True)
+    return group
+
+
+def every(node: Node, period_s: float, callback: Callable[[], None]) -> None:
+    """Goes on firing when `/clock` stands still."""
+    node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def _on_stop_signals(callback: Callable[[], None]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: callback())
+
+
+def _end_with(launcher: int) -> None:
+    """A launcher that is killed cannot stop its nodes, so they watch it."""
+    while os.getppid() == launcher:
+        time.sleep(POLL_S)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(GRACE_S)
+    os._exit(FAILED)

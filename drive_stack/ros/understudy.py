@@ -1,0 +1,55 @@
+"""Follows the outer loop's work, so that every instruction has an outcome even if that loop dies."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from drive_msgs import msg
+
+from drive_stack.inner.interface import Status
+from drive_stack.outer.loop import Heard, Output
+from drive_stack.outer.replies import Reply, ending
+from drive_stack.ros.messages.dialogue import output_msg, to_instruction
+from drive_stack.world.plan import Outcome
+
+
+class Understudy:
+    def __init__(self) -> None:
+        self._unheard: list[msg.Instruction] = []
+        self._open: dict[int, str] = {}  # Each task's instruction id.
+        self._tasks = 0
+        self._ordered = 0  # The task that the inner loop was last given.
+
+    def expect(self, instruction: msg.Instruction) -> None:
+        """Notes one that is on its way to the outer loop."""
+        self._unheard.append(instruction)
+
+    def follow(self, output: msg.Output) -> None:
+        """Takes every output, this object's own included."""
+        for heard in output.heard:
+            self._tasks, self._open[heard.task] = heard.task, heard.instruction.id
+            if self._unheard and self._unheard[0].id == heard.instruction.id:
+                del self._unheard[0]
+        for order in output.orders:
+            self._ordered = order.task
+        for reply in output.replies:
+            if reply.outcome:
+                self._open.pop(reply.task, None)
+
+    def answer(self, status: Status, reason: str, *, last: bool = False) -> msg.Output:
+        """Gives up what is open. Until the `last` call, the inner loop may yet finish its own task."""
+        now_s, progress = status.time_s, status.progress
+        unheard = dict(enumerate(self._unheard, start=self._tasks + 1))
+        ids = self._open | {task: message.id for task, message in unheard.items()}
+        output = Output()
+        for task, message in unheard.items():
+            output.heard.append(Heard(task, replace(to_instruction(message), at_s=now_s)))
+        for task in ids:
+            if progress.task == task and progress.outcome:
+                outcome, why = progress.outcome, progress.reason
+            elif last or task != self._ordered:
+                outcome, why = Outcome.GAVE_UP, reason
+            else:
+                continue
+            output.replies.append(Reply(now_s, task, ending(outcome, why), outcome))
+        return output_msg(output, now_s, ids)
