@@ -11,11 +11,12 @@ from drive_stack.inner.course import Shift
 from drive_stack.inner.view import View
 from drive_stack.world.lane import Lane
 from drive_stack.world.path import SPACING_M
-from drive_stack.world.roadmap import Access
+from drive_stack.world.roadmap import NARROWEST_LANE_M, Access
 from drive_stack.world.side import Side
 
 CROSSING = (0.2, 0.7)  # The part of a lane change in which the car is over the line.
 LOOK_M, LOOK_S = 100.0, 10.0  # A bar that lasts this far is a refusal, not a wait.
+SPREAD_M, SPREAD_RAD = 1.3, 0.08  # Lanes that part or meet by more are not side by side.
 STOPPING_MPS2, STOPPING_DELAY_S = 2.2, 0.6
 KERB_GAP_M = 0.25
 CLEAR_OF_M = 1.0
@@ -47,6 +48,18 @@ def lane_beside(view: View, side: Side, length_m: float) -> Lane | str:
         return _BARS[Access(np.bincount(barred).argmax())].format(side)
     first = int((beside.access[over] == Access.OPEN).argmax())
     return corridor.roadmap.lane_list[beside.lane[over][first]]
+
+
+def unfit(view: View, target: View, side: Side, length_m: float) -> str:
+    """Why the target's corridor cannot take a change from here, or nothing."""
+    if (end := target.corridor.end) is not None and end < target.s + 2 * length_m:
+        return f"the lane on the {side} is ending"
+    x, y, _ = view.corridor.path.place(view.s + length_m * np.linspace(0.0, CROSSING[1], 8))
+    apart = -side.sign * target.corridor.path.project(np.column_stack([x, y]))[1]
+    parallel = apart.min() > NARROWEST_LANE_M - 0.2 and np.ptp(apart) < SPREAD_M
+    if not parallel or abs(target.angle - view.angle) > SPREAD_RAD:
+        return f"the lane on the {side} does not run beside ours here"
+    return ""
 
 
 def refusal(view: View, side: Side) -> str:

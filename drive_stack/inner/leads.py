@@ -49,7 +49,7 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
         overrun = view.s + view.speed * TIMES[first] - limits[i, first]
         firm = overrun <= CUT_IN_MPS2 * TIMES[first] ** 2 / 2
         passed = overrun > 2 * flow.half_length[i, 0]
-        if not firm and (passed or clearance[i].min() > 0):
+        if not firm and passed:
             continue
         speed = float(flow.speed[i, 0])
         standoff_m, headway_s = STANDOFF_M, following.headway_s
@@ -62,7 +62,7 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
             standoff_m += STEERING_ROOM_M * max(1 - speed / 4, 0.0)
         cause = f"{view.name(flow.rows[i])} ahead"
         way = limits[i], flow.speed[i], blocks[i]
-        leads.append(Lead(cause, *way, standoff_m, headway_s, following.eager, bool(firm)))
+        leads.append(Lead(cause, *way, standoff_m, headway_s, following.eager or not firm, bool(firm)))
         if len(leads) == MOST_LEADS:
             break
     return leads

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from drive_stack.world.scene import HEADING, VX, VY, Agents, Light, Observation
+from drive_stack.inner.memory import TrackMemory
+from drive_stack.world.scene import Agents, Light, Observation
 from planners.boxes import Floats
 from planners.vehicle import Control, Vehicle, VehicleState
 
@@ -17,9 +18,6 @@ LONGEST_TICK_S = 1.0  # A longer step is a jump of the clock, not time that pass
 RESET_AFTER = 3  # This many rising times in the past mean that the clock was set back.
 FASTEST_MPS = 100.0
 FURTHEST_M = 1e8
-RANGE_M, RANGE_S = 100.0, 7.0
-MAX_AGENTS = 200  # The nearest are kept.
-ACCEL_FILTER_S = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +34,7 @@ class Senses:
     def __init__(self, vehicle: Vehicle, period_s: float) -> None:
         self.fault = ""  # Why the input cannot be trusted, once coasting has gone on too long.
         self._vehicle, self._period_s = vehicle, period_s
+        self._tracks = TrackMemory()
         self._present: Present | None = None
         self._now_s = self._newest_s = self._suspect_s = -math.inf
         self._suspects = 0
@@ -53,15 +52,14 @@ class Senses:
         before = self._present
         if trouble and before:
             ego = self._vehicle.advance(before.ego, last, dt)
-            agents, clock_s = _coast(before.agents, dt), before.clock_s + dt
-            self._present = replace(before, clock_s=clock_s, dt=dt, ego=ego, agents=agents)
+            self._present = Present(before.clock_s + dt, dt, ego, *self._tracks.coast(dt), before.lights)
         elif not trouble:
-            agents, trouble = _mend(observation.agents, before, dt)
+            valid = (np.abs(observation.agents.states) < FURTHEST_M).all(axis=1)
+            trouble = "" if valid.all() else "a tracked object is invalid"
             ego = observation.ego._replace(speed=max(observation.ego.speed, 0.0))
-            agents = _nearest(agents, ego)
+            tracks = self._tracks.update(observation.agents.take(valid), ego, dt)
             clock_s = before.clock_s + dt if before else 0.0
-            accels = _accels(agents, before, dt)
-            self._present = Present(clock_s, dt, ego, agents, accels, observation.lights)
+            self._present = Present(clock_s, dt, ego, *tracks, observation.lights)
 
         self._doubt_s = min(max(self._doubt_s + (dt if trouble else -dt), 0.0), 2 * STALE_S)
         if trouble and (self._doubt_s > STALE_S or not self._present):
@@ -86,41 +84,3 @@ class Senses:
 def _plausible(ego: VehicleState) -> bool:
     finite = math.isfinite(sum(ego)) and max(abs(ego.x), abs(ego.y)) < FURTHEST_M
     return finite and max(abs(ego.speed), abs(ego.accel)) < FASTEST_MPS and abs(ego.steer) < 1.5
-
-
-def _coast(agents: Agents, dt: float) -> Agents:
-    states = agents.states.copy()
-    states[:, :HEADING] += dt * states[:, VX:]
-    return Agents(agents.ids, agents.kinds, states)
-
-
-def _mend(agents: Agents, before: Present | None, dt: float) -> tuple[Agents, str]:
-    """An invalid track is replaced by its last good state, moved on."""
-    valid = (np.abs(agents.states) < FURTHEST_M).all(axis=1)
-    if valid.all():
-        return agents, ""
-    good = agents.take(valid)
-    known = _coast(before.agents, dt) if before else Agents()
-    known = known.take(np.isin(known.ids, agents.ids[~valid]))
-    ids, kinds = np.append(good.ids, known.ids), np.append(good.kinds, known.kinds)
-    return Agents(ids, kinds, np.vstack([good.states, known.states])), "a tracked object is invalid"
-
-
-def _nearest(agents: Agents, ego: VehicleState) -> Agents:
-    """Those in range, in order of id."""
-    distance = np.hypot(agents.states[:, 0] - ego.x, agents.states[:, 1] - ego.y)
-    rows = np.flatnonzero(distance < max(RANGE_M, RANGE_S * ego.speed))
-    if len(rows) > MAX_AGENTS:
-        rows = rows[np.argpartition(distance[rows], MAX_AGENTS)[:MAX_AGENTS]]
-    return agents.take(rows[np.argsort(agents.ids[rows])])
-
-
-def _accels(agents: Agents, before: Present | None, dt: float) -> Floats:
-    if not before or not len(before.agents):
-        return np.zeros(len(agents))
-    known, states = before.agents, agents.states
-    rows = np.minimum(known.ids.searchsorted(agents.ids), len(known) - 1)
-    was = np.hypot(known.states[rows, VX], known.states[rows, VY])
-    raw = np.clip((np.hypot(states[:, VX], states[:, VY]) - was) / dt, -10.0, 5.0)
-    filtered = before.accels[rows] + (raw - before.accels[rows]) * dt / (dt + ACCEL_FILTER_S)
-    return np.where(known.ids[rows] == agents.ids, filtered, 0.0)

@@ -140,8 +140,8 @@ class Supervisor:
             self.denial = lane
             return None
         target = View(self._router.corridor(lane), view.present, self._vehicle)
-        if (end := target.corridor.end) is not None and end < target.s + 2 * length_m:
-            self.denial = f"the lane on the {side} is ending"
+        if reason := access.unfit(view, target, side, length_m):
+            self.denial = reason
             return None
         proposal = self._merge(target, Shift.begin(target, 0.0, CHANGE_S), request)
         self.denial = self._objection(proposal, TO_START, f"in the {side} lane")
