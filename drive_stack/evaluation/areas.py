@@ -52,11 +52,9 @@ class Areas:
         # nuPlan's drivable area covers its lanes, but a connector may jut out of its intersection.
         paving = [lane.polygon for lane in lanes if not (lane.connector and mapped)]
         self.drivable = Layer([*roadmap.drivable, *mapped, *paving])
-        self.like_nuplan = all(
-            lane.connector != next_.connector
-            for lane in lanes
-            for next_ in roadmap.successors(lane)
-        ) and any(lane.connector for lane in lanes)
+        joints = [(lane, next_) for lane in lanes for next_ in roadmap.successors(lane)]
+        # In nuPlan, lanes and connectors alternate.
+        self.like_nuplan = {a.connector != b.connector for a, b in joints} == {True}
         self.crosswalks = Layer(roadmap.crosswalks)
 
     def lanes_at(self, points: Floats) -> list[Lanes]:

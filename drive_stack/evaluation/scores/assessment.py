@@ -110,8 +110,10 @@ def assess_motion(scenario: Scenario, motion: Motion, tracks: Tracks) -> Assessm
         peak_lateral_accel_mps2=float(np.abs(lateral_accel).max()),
         red_lights_run=rules.red_lights_run(scenario, motion, lanes),
     )
-    # The devkit's expert has one frame more than its ego, because the last is never simulated.
-    expert = None if scenario.expert is None else scenario.expert[: len(motion) + 1]
+    expert = scenario.expert
+    # One frame more is the devkit's own case: it never simulates the last.
+    if expert is not None and len(expert) > len(motion) + 1:
+        expert = expert[: len(motion)]
     progress = progress_ratio(roadmap, motion.centre, expert)
     return Assessment(_scores(series, collisions, progress), extras, collisions, series)
 
