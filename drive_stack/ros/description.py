@@ -1,4 +1,4 @@
-"""What a simulation starts, and what ends it. Both `drive-stack launch` and `ros2 launch` read this."""
+"""What a simulation starts and what ends it, for both `drive-stack launch` and `ros2 launch`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Keeps a simulation to this computer and apart from any vehicle, whatever the user's shell holds."""
+"""Keeps a simulation on this computer and apart from any vehicle, whatever the shell holds."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ _HARMLESS = ("ROS_DISTRO", "ROS_VERSION", "ROS_PYTHON_VERSION", "ROS_HOME", "ROS
 def require_ros() -> None:
     if not all(map(importlib.util.find_spec, ("rclpy", "drive_msgs"))):
         raise InputError(
-            "ROS 2 or drive_msgs is not installed; run pip install '.[ros]' in the checkout, "
-            "or source your colcon workspace ('drive-stack run' needs neither)"
+            "ROS 2 or drive_msgs is not installed; run pip install '.[ros]' in the checkout "
+            "(Linux x86_64), source your colcon workspace, or use 'drive-stack run'"
         )
 
 

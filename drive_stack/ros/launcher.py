@@ -38,7 +38,7 @@ def supervise(processes: Sequence[Process]) -> int:
 
 
 def _start(process: Process) -> subprocess.Popen[bytes]:
-    # In a session of its own, a node does not get the terminal's Ctrl-C while it is still importing.
+    # In a session of its own, a node does not get Ctrl-C, which mid-import prints a traceback.
     return subprocess.Popen(
         process.command, env=process.environment, stdin=subprocess.DEVNULL, start_new_session=True
     )

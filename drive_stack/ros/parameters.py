@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import TypeVar
 
 from drive_stack.errors import InputError
@@ -72,11 +71,11 @@ def gather(arguments: Mapping[str, str]) -> tuple[Options, Settings, Timing]:
     source = "launch arguments"
     check_names(arguments, source, PARAMS_FILE)
     given = {name: text for name, text in arguments.items() if text or name == "instruction"}
-    files = [DEFAULTS_FILE, *([given[PARAMS_FILE]] if PARAMS_FILE in given else [])]
+    files = filter(None, [str(DEFAULTS_FILE), given.get(PARAMS_FILE)])
     texts: dict[str, str] = {}
     for path in files:
         texts |= _read_file(path)
-        _groups(texts, str(path))  # Blames a bad value on the file that holds it.
+        _groups(texts, path)  # Blames a bad value on the file that holds it.
     return _groups(texts | given, source)
 
 
@@ -88,7 +87,7 @@ def _groups(texts: Mapping[str, str], source: str) -> tuple[Options, Settings, T
     )
 
 
-def _read_file(path: str | Path) -> dict[str, str]:
+def _read_file(path: str) -> dict[str, str]:
     """The nodes share their parameters, so a section for one node speaks for all three."""
     texts: dict[str, str] = {}
     sections = read_yaml(path, object) or {}
@@ -99,6 +98,6 @@ def _read_file(path: str | Path) -> dict[str, str]:
             raise InputError(f"{path}: there is no node {node!r}; {_FORM}")
         if not isinstance(section, dict) or section.keys() - {_SECTION}:
             raise InputError(f"{path}: {node!r} may hold only '{_SECTION}'; {_FORM}")
-        texts |= convert(section.get(_SECTION, {}), dict[str, str], str(path))
-    check_names(texts, str(path))
+        texts |= convert(section.get(_SECTION, {}), dict[str, str], path)
+    check_names(texts, path)
     return texts

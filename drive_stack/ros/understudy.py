@@ -1,4 +1,4 @@
-"""Follows the outer loop's work, so that every instruction has an outcome even if that loop dies."""
+"""Follows the outer loop's work, so that every instruction ends even if that loop dies."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Understudy:
                 self._open.pop(reply.task, None)
 
     def answer(self, status: Status, reason: str, *, last: bool = False) -> msg.Output:
-        """Gives up what is open. Until the `last` call, the inner loop may yet finish its own task."""
+        """Gives up what is open. Until the `last` call, the inner loop may finish its task."""
         now_s, progress = status.time_s, status.progress
         unheard = dict(enumerate(self._unheard, start=self._tasks + 1))
         ids = self._open | {task: message.id for task, message in unheard.items()}

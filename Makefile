@@ -1,0 +1,37 @@
+# `make demo` and `make test` each set up .venv first. The first time, that compiles llama.cpp.
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
+LEAN_LLAMA := LLAVA_BUILD=OFF;CMAKE_PROJECT_llama.cpp_INCLUDE=$(CURDIR)/resource/lean_llama.cmake
+MESSAGES := $(wildcard ros2_ws/src/drive_msgs/* ros2_ws/src/drive_msgs/msg/*)
+
+# The ROS wheels in .venv must not meet a system ROS that the shell has sourced.
+ifdef ROS_DISTRO
+unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH
+endif
+
+.PHONY: demo test lint install
+
+demo: install
+	$(BIN)/drive-stack launch
+
+test: install
+	$(BIN)/drive-stack model prepare
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+install: .venv/installed
+
+.venv/installed: setup.py pyproject.toml constraints.txt $(MESSAGES)
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed; name one, as in: make demo PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	SKBUILD_CMAKE_DEFINE='$(LEAN_LLAMA)' $(INSTALL) llama-cpp-python
+	$(INSTALL) --editable '.[ros,dev]'
+	@# ROS brings lark-parser, an old release of lark that unpacks into the same folder.
+	$(INSTALL) --force-reinstall --no-deps lark
+	touch $@

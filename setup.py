@@ -1,0 +1,69 @@
+"""The package, for pip and colcon alike. colcon cannot read all of this from pyproject.toml."""
+
+from glob import glob
+from pathlib import Path
+from xml.etree import ElementTree
+
+from setuptools import find_packages, setup
+
+ROOT = Path(__file__).resolve().parent
+MANIFEST = ElementTree.parse(ROOT / "package.xml")
+
+# By path, since a package of this name in an index would not be ours. It brings rclpy with it,
+# whose wheels exist for one platform.
+MESSAGES = (
+    f"drive-stack-msgs @ {(ROOT / 'ros2_ws/src/drive_msgs').as_uri()}"
+    " ; sys_platform == 'linux' and platform_machine == 'x86_64'"
+)
+
+setup(
+    name="drive_stack",
+    version=MANIFEST.findtext("version"),
+    description=MANIFEST.findtext("description"),
+    license=MANIFEST.findtext("license"),
+    python_requires=">=3.11",
+    install_requires=[
+        "casadi>=3.7",
+        "filelock",
+        "gguf>=0.19",
+        "huggingface-hub",
+        "lark>=1.1",
+        "llama-cpp-python>=0.3.38",
+        "llguidance>=1.9",
+        "numpy>=1.26",
+        "pydantic>=2.12",
+        "pyproj",
+        "pyyaml",
+        "safetensors",
+        "scipy>=1.11",
+        "shapely>=2",
+        "tqdm",
+    ],
+    extras_require={
+        "ros": [MESSAGES],
+        "train": ["peft>=0.22", "torch>=2.13", "transformers>=5.27"],
+        "dev": ["hypothesis", "mypy", "psutil", "pytest", "ruff", "types-pyyaml"],
+    },
+    packages=find_packages(include=["drive_stack*", "planners*", "schedulingdsl*"]),
+    package_data={
+        "drive_stack.corpus": ["*/*.tsv"],
+        "drive_stack.datasets.synthetic": ["built_in/*.yaml"],
+        "drive_stack.model": ["adapter/*"],
+        "drive_stack.ros": ["config/*"],
+        "schedulingdsl": ["grammar.lark", "py.typed"],
+    },
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/drive_stack"]),
+        ("share/drive_stack", ["package.xml"]),
+        ("share/drive_stack/config", sorted(glob("config/*"))),
+        ("share/drive_stack/launch", sorted(glob("launch/*.launch.py"))),
+    ],
+    entry_points={
+        "console_scripts": [
+            "drive-stack = drive_stack.cli.main:main",
+            "bridge_node = drive_stack.ros.bridge:main",
+            "inner_loop_node = drive_stack.ros.inner_loop:main",
+            "outer_loop_node = drive_stack.ros.outer_loop:main",
+        ]
+    },
+)
