@@ -19,7 +19,8 @@ SPEED_GAIN = 1.1  # 1/s
 APPROACH_MPS2 = 1.5  # How hard to brake for something seen in good time.
 OPENING_MPS = 1.5  # How much slower than a lead to drive while the gap is too short.
 GAP_GAIN = 0.45  # 1/s: how quickly the last metres of a gap are closed.
-EAGERNESS = 3.0  # Multiplies both, and the gentlest braking.
+OPENING_MPS2 = 0.6
+BRISK, URGENT = 3.0, 5.0  # Values of `Lead.haste`.
 HEED_M = 8.0  # With this much to spare, half of a lead's acceleration is copied.
 CAP_PREVIEW_S = 0.9
 HARDEST_MPS2 = 7.0
@@ -44,15 +45,15 @@ class Lead:
     blocks: Bools  # When it is in the way. It is respected up to the last such time.
     standoff_m: float
     headway_s: float = 0.0
-    eager: bool = False  # Close or open the gap briskly.
-    firm: bool = True  # False for a car alongside: drop back from it, but never brake hard for it.
+    haste: float = 1.0  # Multiplies the rates at which the gap is closed or opened.
+    firm: bool = True  # False for a car alongside: drop back from it, but not at any price.
 
     @classmethod
     def line(cls, cause: str, station: float) -> Lead:
         """A place to stop at."""
         always = np.ones(len(TIMES), dtype=bool)
         limit = np.full(len(TIMES), station + 0.6)
-        return cls(cause, limit, np.zeros(len(TIMES)), always, standoff_m=0.6, eager=True)
+        return cls(cause, limit, np.zeros(len(TIMES)), always, standoff_m=0.6, haste=BRISK)
 
 
 class Pace(NamedTuple):
@@ -95,7 +96,6 @@ class _Follower:
         self._limit: list[float] = lead.limit.tolist()
         self._speed: list[float] = lead.speed.tolist()
         self._blocks: list[bool] = lead.blocks.tolist()
-        self._haste = EAGERNESS if lead.eager else 1.0
         self.last = STAGES - self._blocks[::-1].index(True)
 
     def accel(self, stage: int, s: float, speed: float) -> float:
@@ -103,13 +103,14 @@ class _Follower:
         lead_accel = (self._speed[min(stage + 1, STAGES)] - lead_speed) / STAGE_S
         gap, closing = self._limit[stage] - s, speed - lead_speed
         spare = gap - lead.standoff_m - lead.headway_s * lead_speed
+        haste = max(lead.haste, BRISK - lead_speed)  # A gap to a standing car is closed crisply.
         if spare > 0:
             # Close in along a curve of steady braking that flattens into an exponential.
-            knee = APPROACH_MPS2 / (GAP_GAIN * self._haste)
+            knee = APPROACH_MPS2 / (GAP_GAIN * haste)
             root = math.sqrt(2 * APPROACH_MPS2 * spare + knee**2)
             allowed, slope = root - knee, APPROACH_MPS2 / root
         else:
-            allowed, slope = self._haste * max(GAP_GAIN * spare, -OPENING_MPS), 0.0
+            allowed, slope = haste * max(GAP_GAIN * spare, -OPENING_MPS), 0.0
         heed = 1 / (1 + max(spare, 0.0) / HEED_M)
         accel = SPEED_GAIN * (allowed - closing) - slope * closing + 0.7 * lead_accel * heed
 
@@ -120,7 +121,8 @@ class _Follower:
             needed = -self._braking_to_clear(stage, speed, max(room, 0.1))
             if needed < -APPROACH_MPS2:
                 accel = min(accel, needed)
-        gentlest = min(0.6 * self._haste + 0.45 * max(closing, 0.0), APPROACH_MPS2)
+        opening = OPENING_MPS2 * lead.haste
+        gentlest = max(min(opening + 0.45 * closing, APPROACH_MPS2), opening)
         return max(accel, 1.1 * needed - gentlest)
 
     def _braking_to_clear(self, stage: int, speed: float, room: float) -> float:

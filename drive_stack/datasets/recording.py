@@ -22,6 +22,7 @@ EPISODE_S = 15.0
 CENTRED_M = 0.75
 STEER_FRAMES = 5  # Recorded headings are noisy, so steering is read from this many either side.
 STEER_DISTANCE_M = 2.0
+REFOUND_S = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,13 +146,32 @@ class Recording:
     def _others(self, column: int, frame: int) -> Tracks:
         tracks = self.tracks
         remaining = np.flatnonzero(tracks.present[frame:].any(axis=0))
-        kept = remaining[remaining != column]
+        kept = np.setdiff1d(remaining, [column, *self._doubles(column)])
         return Tracks(
             tuple(tracks.names[i] for i in kept.tolist()),
             tracks.kinds[kept],
             tracks.states[frame:].take(kept, axis=1),
             tracks.present[frame:].take(kept, axis=1),
         )
+
+    def _doubles(self, column: int) -> list[int]:
+        """Later tracks of the same car: a tracker that loses one finds it again under a new id."""
+        tracks = self.tracks
+        last = tracks.frames - 1 - int(tracks.present[::-1, column].argmax())
+        first = tracks.present.argmax(axis=0)
+        own, found = tracks.states[last, column], tracks.states[first, np.arange(len(first))]
+        cos, sin = math.cos(own[HEADING]), math.sin(own[HEADING])
+        dx, dy = (found[:, :HEADING] - own[:HEADING]).T
+        lost_s = (first - last) * FRAME_S
+        expected = lost_s * (np.hypot(*own[VX:]) + np.hypot(*found[:, VX:].T)) / 2
+        same = (lost_s > 0) & (lost_s <= REFOUND_S) & (tracks.kinds == Kind.VEHICLE)
+        same &= np.abs(dx * cos + dy * sin - expected) < own[LENGTH]
+        same &= np.abs(dy * cos - dx * sin) < own[WIDTH] / 2
+        same &= np.cos(found[:, HEADING] - own[HEADING]) > 0.9
+        if not same.any():
+            return []
+        double = int(np.flatnonzero(same)[first[same].argmin()])
+        return [double, *self._doubles(double)]
 
     def _route(self, column: int, frame: int) -> tuple[str, ...]:
         first = int(self.tracks.present[:, column].argmax())

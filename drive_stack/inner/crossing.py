@@ -10,7 +10,7 @@ from drive_stack.inner.course import Course
 from drive_stack.inner.view import View, drift, speeds_ahead
 from drive_stack.world.scene import HEADING, VX, Kind
 from planners.boxes import Floats, Ints
-from planners.pace import TIMES, Lead
+from planners.pace import BRISK, TIMES, Lead
 
 STEP_S = 0.25
 FORECAST = np.arange(0.0, 7.01, STEP_S)
@@ -63,7 +63,7 @@ def find_crossers(view: View, course: Course, give_way_s: float | None) -> list[
         limit = np.full(len(TIMES), wait_s - vehicle.axle_to_front_m)
         cause = f"{view.name(rows[i])} crossing"
         until = leaves_s + LAST_BY_S >= TIMES
-        leads.append(Lead(cause, limit, np.zeros(len(TIMES)), until, standoff_m, eager=True))
+        leads.append(Lead(cause, limit, np.zeros(len(TIMES)), until, standoff_m, haste=BRISK))
     return sorted(leads, key=lambda lead: lead.limit[0])[:2]
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from drive_stack.inner import access
 from drive_stack.inner.leads import SHORTEST_HEADWAY_S, Following
+from drive_stack.inner.lineup import lineup_speed
 from drive_stack.inner.proposal import Proposal
 from drive_stack.inner.router import Router
 from drive_stack.inner.settings import Cruise, Settings
@@ -37,9 +38,10 @@ class Driver:
         self.wished_speed: float | None = None
         self.following = Following(settings.headway_s)
         self.parked = False  # Stopped at the passenger's word, until another moves the car.
-        self.passing_speed: float | None = None  # A speed for the step in hand only.
         self.least_speed = 0.0  # What the step in hand needs, even above the set speed.
-        self.lining_up = False
+        self.lining_up = False  # The step in hand needs a gap in the next lane,
+        self.towards: Side | None = None  # on this side, if that is known.
+        self._selected = False
         self._pace = Planner.CRUISE
         self._starting_speed: float | None = None
         self._changes_before = 0
@@ -58,19 +60,24 @@ class Driver:
 
     def select(self, planner: Planner) -> None:
         self.requested, self.parked = planner, self.parked and planner in _HALTS
-        if planner in RATES_MPS2:
-            self._pace, self.passing_speed = planner, None
-        elif planner in SIDE_OF:
+        self._selected = True
+        self._pace = planner if planner in RATES_MPS2 else Planner.CRUISE
+        if planner in SIDE_OF:
             self._changes_before = self.supervisor.changes
 
     def relax(self) -> None:
         """Back to Cruise between scripts and steps. A parked car stays parked."""
         self.requested = self._pace = Planner.CRUISE
-        self.passing_speed, self.least_speed, self.lining_up = None, 0.0, False
+        self.least_speed, self.lining_up, self._selected = 0.0, False, False
 
     @property
     def change_completed(self) -> bool:
         return self.supervisor.changes > self._changes_before
+
+    @property
+    def wants_change(self) -> bool:
+        pending = self.requested in SIDE_OF and not self.change_completed
+        return pending or self.requested is Planner.PULL_OVER
 
     @property
     def planner(self) -> Planner:
@@ -83,9 +90,12 @@ class Driver:
 
     def drive(self, view: View, situation: Situation) -> Proposal:
         set_speed = max(self.set_speed(view), self.least_speed)
-        speed = set_speed if self.passing_speed is None else self.passing_speed
+        speed = set_speed
+        if self.lining_up and self._selected:
+            towards = SIDE_OF.get(self.requested, self.towards)
+            speed = lineup_speed(self._pace, situation, towards) or set_speed
         following = replace(self.following, may_pull_out=self.lining_up)
-        if self._pace is Planner.ACCELERATE and not following.eager:
+        if self._presses_on and not following.eager:
             following = replace(following, headway_s=SHORTEST_HEADWAY_S)
         request = Request(Mode(speed, *RATES_MPS2[self._pace]), following, set_speed)
         if self.parked:
@@ -98,12 +108,13 @@ class Driver:
             self._lane_chosen_s = view.present.clock_s
         stop, at_kerb = self.requested in _HALTS, self.requested is Planner.PULL_OVER
         change = side or (None if stop else self._side_for_road(view))
-        proposal = self.supervisor.drive(
-            replace(request, change=change, stop=stop, at_kerb=at_kerb)
-        )
-        if self.supervisor.changing:
-            self._pace, self.passing_speed = Planner.CRUISE, None
-        return proposal
+        request = replace(request, change=change, stop=stop, at_kerb=at_kerb)
+        return self.supervisor.drive(request)
+
+    @property
+    def _presses_on(self) -> bool:
+        """Whether to follow at the smallest safe gap, as when gaining on or holding a gap beside."""
+        return self._pace is Planner.ACCELERATE or (self.lining_up and self.requested in SIDE_OF)
 
     def halt(self) -> Proposal:
         """A stop in lane, wherever the car is."""

@@ -9,12 +9,14 @@ import numpy as np
 from drive_stack.inner.course import Course
 from drive_stack.inner.view import View
 from drive_stack.world.scene import Kind
-from planners.pace import TIMES, Lead
+from planners.pace import BRISK, STAGES, TIMES, URGENT, Lead
 
 STANDOFF_M = 2.0
 SHORTEST_HEADWAY_S = 0.6  # With the standoff, this makes the smallest safe gap.
 LEAVING_HEADWAY_S = 0.3  # Behind a car whose lane we are leaving.
 MARGIN_M, VULNERABLE_MARGIN_M = 0.15, 0.28
+ABREAST_MARGIN_M = 0.35
+PASSING_STAGES = 7
 STEERING_ROOM_M = 3.5
 CUT_IN_MPS2 = 4.0  # A forecast alone does not justify braking harder than this.
 MOST_LEADS = 3
@@ -34,8 +36,12 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
     kinds = view.present.agents.kinds[flow.rows, None]
     vulnerable = (kinds == Kind.PEDESTRIAN) | (kinds == Kind.BICYCLE)
     clearance = course.clearance(flow.s, flow.d, flow.half_length, half_widths)
-    blocks = clearance < np.where(vulnerable, VULNERABLE_MARGIN_M, MARGIN_M)
     limits = flow.s - flow.half_length - vehicle.axle_to_front_m
+    abreast = (limits[:, :1] < view.s) & ~view.others.still[flow.rows, None]
+    margin = np.where(
+        abreast, ABREAST_MARGIN_M, np.where(vulnerable, VULNERABLE_MARGIN_M, MARGIN_M)
+    )
+    blocks = clearance < margin
     in_front = flow.s[:, 0] + flow.half_length[:, 0] > view.front_s
     candidates = np.flatnonzero(blocks.any(axis=1) & in_front)
 
@@ -46,11 +52,13 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
     leads = []
     for i in order:
         first = int(blocks[i].argmax())
-        overrun = view.s + view.speed * TIMES[first] - limits[i, first]
-        firm = overrun <= CUT_IN_MPS2 * TIMES[first] ** 2 / 2
-        passed = overrun > 2 * flow.half_length[i, 0]
-        if not firm and passed:
-            continue
+        overrun = view.s + view.speed * TIMES - limits[i]
+        firm = bool(overrun[first] <= CUT_IN_MPS2 * TIMES[first] ** 2 / 2)
+        haste = BRISK if following.eager else 1.0
+        if not firm:
+            if overrun[min(first + PASSING_STAGES, STAGES)] > 2 * flow.half_length[i, 0]:
+                continue  # We are past it sooner than we could be behind it.
+            haste = URGENT if clearance[i].min() < 0 else BRISK
         speed = float(flow.speed[i, 0])
         standoff_m, headway_s = STANDOFF_M, following.headway_s
         if abs(flow.d[i, 0] - end_offset) > half_widths[i, 0] + MARGIN_M:
@@ -62,7 +70,7 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
             standoff_m += STEERING_ROOM_M * max(1 - speed / 4, 0.0)
         cause = f"{view.name(flow.rows[i])} ahead"
         way = limits[i], flow.speed[i], blocks[i]
-        leads.append(Lead(cause, *way, standoff_m, headway_s, following.eager or not firm, bool(firm)))
+        leads.append(Lead(cause, *way, standoff_m, headway_s, haste, firm))
         if len(leads) == MOST_LEADS:
             break
     return leads

@@ -58,4 +58,6 @@ def _speeds(agents: Agents) -> Floats:
 
 
 def _join(a: Agents, b: Agents) -> Agents:
-    return Agents(np.append(a.ids, b.ids), np.append(a.kinds, b.kinds), np.vstack([a.states, b.states]))
+    return Agents(
+        np.append(a.ids, b.ids), np.append(a.kinds, b.kinds), np.vstack([a.states, b.states])
+    )

@@ -52,7 +52,9 @@ class Senses:
         before = self._present
         if trouble and before:
             ego = self._vehicle.advance(before.ego, last, dt)
-            self._present = Present(before.clock_s + dt, dt, ego, *self._tracks.coast(dt), before.lights)
+            self._present = Present(
+                before.clock_s + dt, dt, ego, *self._tracks.coast(dt), before.lights
+            )
         elif not trouble:
             valid = (np.abs(observation.agents.states) < FURTHEST_M).all(axis=1)
             trouble = "" if valid.all() else "a tracked object is invalid"

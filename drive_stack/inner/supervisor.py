@@ -194,7 +194,7 @@ class Supervisor:
                 return proposal
             self.denial = reason
             request = replace(request, mode=replace(request.mode, speed=0.0))
-        if view.present.clock_s < self._blend_s and request.mode.speed >= request.set_speed > 0:
+        if view.present.clock_s < self._blend_s and request.mode.speed == request.set_speed > 0:
             return self._merge(view, shift, request)
         return self.proposer.propose(view, shift, request.mode, request.following)
 

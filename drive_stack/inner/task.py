@@ -82,6 +82,9 @@ class Task:
         self._last_reason = waiting or reason or self._last_reason
         age_s = now.view.present.clock_s - self._script_s
         spent = monitor is None or monitor.failed or age_s > self._driver.settings.script_horizon_s
+        # A script that has ended asks for no more, though the step may need another lane change.
+        idle = self._driver.lining_up and not self._driver.wants_change
+        spent = spent or (idle and monitor is not None and monitor.finished)
         scripted = step is not None and step.do not in UNSCRIPTED
         return Progress(
             self.number,
@@ -107,14 +110,19 @@ class Task:
         if not text or self._in_manoeuvre(goal):
             return
         try:
-            self._monitor, self._script = Monitor(parse(text)), text
+            script = parse(text)
         except ScriptError as error:
             self._last_reason = f"the script is invalid: {error}"
             return
+        self._monitor, self._script = Monitor(script), text
         clock_s, horizon_s = now.view.present.clock_s, self._driver.settings.script_horizon_s
         stale = clock_s - written_s > FRESH_S
         self._script_s = clock_s - horizon_s + LINGER_S if stale else clock_s
+        lining_up = self._driver.lining_up
         self._driver.relax()
+        self._driver.lining_up = lining_up
+        sides = [SIDE_OF[line.planner] for line in script.lines if line.planner in SIDE_OF]
+        self._driver.towards = goal.side(now) or next(iter(sides), None)
 
     def _run_script(self, goal: Goal, now: Moment) -> None:
         if self._monitor is None:
@@ -128,6 +136,8 @@ class Task:
         lining_up = driver.lining_up and self._monitor and not driver.supervisor.changing
         if not lining_up or self._trying_s < 1.0:
             return ""
+        if side and not now.situation.has_lane(side):
+            return f"there is no lane to enter on the {side} here"
         return f"there is no gap in the {side or 'next'} lane yet"
 
     def _script_ending(self, now: Moment) -> Ending | None:

@@ -13,8 +13,6 @@ from drive_stack.world.plan import Outcome, Step
 from drive_stack.world.side import Side
 from schedulingdsl import Planner
 
-SURGE_MPS, DROP_MPS, CRAWL_MPS = 6.0, 3.5, 0.5
-
 
 class Moment(NamedTuple):
     view: View
@@ -49,17 +47,7 @@ class Goal(ABC):
         return side_for(self.step, now.situation)
 
     def select(self, planner: Planner, now: Moment) -> None:
-        """By default, Accelerate and Decelerate line the car up with a gap in the next lane."""
         self.driver.select(planner)
-        situation, side = now.situation, self.side(now)
-        beside = [car.speed for car in situation.cars if side and car.lane == side.sign][:1]
-        if planner is Planner.ACCELERATE:
-            self.driver.passing_speed = max([situation.speed, *beside]) + SURGE_MPS
-        elif planner is Planner.DECELERATE:
-            reference = (
-                min([situation.speed + DROP_MPS / 2, *beside]) if beside else situation.speed
-            )
-            self.driver.passing_speed = max(reference - DROP_MPS, CRAWL_MPS)
 
     def abandon(self) -> None:
         """Undoes what an unfinished step has changed."""

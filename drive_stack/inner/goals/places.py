@@ -106,7 +106,7 @@ class TakeTurn(Goal):
         driver.lining_up = self._side is not None
         self.under_way = self._side is None and view.speed > 1.0
         if self._side and view.centre_s > entry_s:
-            return Ending(Outcome.GAVE_UP, "I could not reach the right lane in time")
+            return Ending(Outcome.GAVE_UP, "I could not reach the turning lane in time")
         if self._side is None and driver.requested is not Planner.CRUISE:
             driver.relax()
         junction = view.corridor.next_junction(entry_s + 1.0)
