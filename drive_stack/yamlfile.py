@@ -40,7 +40,7 @@ def read_yaml(path: str | Path, kind: type[T]) -> T:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{path} has over {MAX_CHARACTERS:,} characters; shorten it")
     try:
-        data = yaml.load(text.expandtabs(2), _TextLoader)
+        data = yaml.load(text.expandtabs(2).replace("\N{NO-BREAK SPACE}", " "), _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}, line {line}: {error.problem}; correct the YAML there") from None

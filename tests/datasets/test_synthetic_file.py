@@ -19,6 +19,8 @@ ego:
 actors:
   - {ahead: 30, speed: 5}
 """
+STRAIGHT, CORNER = {"length": 200}, {"radius": 50, "angle": 90}
+TWO = [{"position": 150}, {"position": 300}]
 JUNCTION = {"junctions": [{"position": 200}]}
 
 
@@ -38,6 +40,7 @@ def read(tmp_path):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("  ", "\t"),
         CLEAN.upper(),
+        CLEAN.replace(" ", "\N{NO-BREAK SPACE}"),
         CLEAN.replace("_", " "),
         CLEAN.replace("25", "90km/h").replace("10", "36 KPH").replace("30", "0.03 km"),
         CLEAN + "pedestrians:\n",
@@ -114,6 +117,8 @@ def test_a_bad_file_is_refused(read, text, message):
         ({"road": {"lane_end": {"lane": 1, "position": 150}, **JUNCTION}}, "after the last"),
         ({"road": {"solid_lines": [{"between": [2, 3]}]}}, "not neighbours"),
         ({"road": {"solid_lines": [{"between": [1, 2], "start": 9, "end": 5}]}}, "forwards"),
+        ({"road": {"pieces": [STRAIGHT, {"radius": 50, "angle": 270}, STRAIGHT]}}, "comes round"),
+        ({"road": {"pieces": [STRAIGHT, CORNER, STRAIGHT], "junctions": TWO}}, "into each other"),
         ({"road": {"crosswalks": [5000]}}, "beyond the road"),
         ({"actors": [{"ahead": 5, "oncoming": True}]}, "needs an oncoming lane"),
         ({"actors": [{"ahead": 5000}]}, "car_1 is never on the map"),

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
+import shapely
+
 from drive_stack.datasets.synthetic.amounts import MAX_ROAD_M
 from drive_stack.datasets.synthetic.network import Network
 from drive_stack.errors import InputError
@@ -36,6 +40,19 @@ def check_road(network: Network) -> None:
                 f"a solid line must run forwards within the road's {length_m:.0f} m; move it"
             )
     _check_lane_end(network, _check_junctions(network))
+    _check_streets_are_apart(network)
+
+
+def _check_streets_are_apart(network: Network) -> None:
+    """Streets that met outside a junction would have traffic drive through each other."""
+    curves = [network.main.curve, *(passages[1].way.curve for passages in network.junctions)]
+    road, *crossing = (shapely.LineString(c.polylines(0.0, c.length, [0.0])[0]) for c in curves)
+    if not road.is_simple or any(road.intersection(s).geom_type != "Point" for s in crossing):
+        raise InputError("the road comes round to itself or to a cross street; bend it less")
+    half_widths_m = [j.cross_lanes * network.road.lane_width for j in network.road.junctions]
+    streets = shapely.buffer(crossing, half_widths_m, cap_style="flat")
+    if any(a.intersects(b) for a, b in combinations(streets, 2)):
+        raise InputError("two cross streets run into each other; bend the road less between them")
 
 
 def _check_junctions(network: Network) -> float:

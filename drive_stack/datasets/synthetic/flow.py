@@ -135,11 +135,12 @@ class Flow:
         return np.asarray(accel.clip(-PACIFICA.max_brake_mps2, self._drivers.accel_mps2))
 
     def _holding_accel(self) -> Floats:
-        """As behind a standing car, but a light that changes late needs no time gap won back."""
+        """As behind a standing car if there is time, and otherwise just hard enough."""
         fleet, room_m = self._fleet, self._room_to_hold()
         accel = following_accel(fleet.speed, safe_speed(room_m, fleet.time_gap_s), fleet.time_gap_s)
-        needed = np.minimum(fleet.speed**2 / (2 * room_m), FIRM_MPS2)
-        return np.asarray(np.maximum(accel, -needed - SPARE_BRAKING_MPS2))
+        needed = np.minimum(fleet.speed**2 / (2 * room_m), FIRM_MPS2 + SPARE_BRAKING_MPS2)
+        gentle = np.maximum(accel, -needed - SPARE_BRAKING_MPS2)
+        return np.where(needed > COMFORTABLE_MPS2, -needed, gentle)
 
     def _room_to_hold(self) -> Floats:
         fleet = self._fleet

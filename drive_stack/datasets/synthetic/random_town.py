@@ -61,10 +61,11 @@ def draw_town(random: Random, duration_s: float) -> Spec:
 def _street(random: Random, limit: float, duration_s: float) -> Road:
     pieces, junctions = [Piece(EGO_M - 50)], []
     for _ in range(random.choices([0, 1, 2], weights=[3, 5, 2])[0]):
-        pieces += draw_bends(random, random.uniform(80, 170), limit, most_degrees=30)
+        # A bend between two junctions would make their cross streets meet.
+        most_degrees = 0 if junctions else 30
+        pieces += draw_bends(random, random.uniform(80, 170), limit, most_degrees)
         junctions.append(_junction(random, sum(piece.length_m for piece in pieces) + 1, duration_s))
         pieces.append(Piece(JUNCTION_M + 2))
-    # Bends stay gentle after a junction, so that the road never comes round to its cross street.
     most_degrees = 20 if junctions else 50
     pieces += draw_bends(random, limit * duration_s + SPARE_M, limit, most_degrees)
     lanes = random.choices([1, 2, 3], weights=[2, 5, 3])[0]
