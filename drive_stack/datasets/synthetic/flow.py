@@ -140,7 +140,7 @@ class Flow:
         accel = following_accel(fleet.speed, safe_speed(room_m, fleet.time_gap_s), fleet.time_gap_s)
         needed = np.minimum(fleet.speed**2 / (2 * room_m), FIRM_MPS2 + SPARE_BRAKING_MPS2)
         gentle = np.maximum(accel, -needed - SPARE_BRAKING_MPS2)
-        return np.where(needed > COMFORTABLE_MPS2, -needed, gentle)
+        return np.asarray(np.where(needed > COMFORTABLE_MPS2, -needed, gentle))
 
     def _room_to_hold(self) -> Floats:
         fleet = self._fleet

@@ -59,7 +59,8 @@ def draw_town(random: Random, duration_s: float) -> Spec:
 
 
 def _street(random: Random, limit: float, duration_s: float) -> Road:
-    pieces, junctions = [Piece(EGO_M - 50)], []
+    pieces = [Piece(EGO_M - 50)]
+    junctions: list[Junction] = []
     for _ in range(random.choices([0, 1, 2], weights=[3, 5, 2])[0]):
         # A bend between two junctions would make their cross streets meet.
         most_degrees = 0 if junctions else 30
