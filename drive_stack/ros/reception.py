@@ -13,6 +13,7 @@ from drive_stack.outer.replies import Reply, ending
 from drive_stack.ros import topics
 from drive_stack.ros.messages.dialogue import reply_msg, to_instruction
 from drive_stack.world.plan import Outcome
+from schedulingdsl import ScriptError, parse
 
 
 def receive_instructions(
@@ -24,12 +25,21 @@ def receive_instructions(
     """Passes on those that can be read, and refuses the others."""
 
     def check(message: msg.Instruction) -> None:
-        try:
-            to_instruction(message)
-        except InputError as error:
-            refusal = Reply(now_s(), 0, ending(Outcome.REFUSED, str(error)), Outcome.REFUSED)
+        if fault := _fault(message):
+            refusal = Reply(now_s(), 0, ending(Outcome.REFUSED, fault), Outcome.REFUSED)
             replies.publish(reply_msg(refusal, message.id))
         else:
             callback(message)
 
     topics.INSTRUCTION.subscribe(node, check)
+
+
+def _fault(message: msg.Instruction) -> str:
+    try:
+        if script := to_instruction(message).script:
+            parse(script)
+    except InputError as error:
+        return str(error)
+    except ScriptError as error:
+        return f"line {error.line} of the script: {error.cause}"
+    return ""
