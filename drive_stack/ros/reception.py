@@ -41,5 +41,5 @@ def _fault(message: msg.Instruction) -> str:
     except InputError as error:
         return str(error)
     except ScriptError as error:
-        return f"line {error.line} of the script: {error.cause}"
+        return f"the script is invalid at {error}"
     return ""
