@@ -103,7 +103,7 @@ class BridgeNode:
         while outputs and to_seconds(outputs[0].header.stamp) <= status.time_s:
             self._take(outputs.popleft())
         if self._outer_lost and self._output_s < status.time_s:
-            self._stand_in(self._understudy.answer(status, "I can no longer take instructions"))
+            self._stand_in(self._understudy.answer(status))
         if not self._realtime and self._control_s == self._output_s == self._now_s:
             self._advance(self._folder)
 
@@ -157,8 +157,7 @@ class BridgeNode:
 
     def _finish(self, folder: Path) -> None:
         simulator, transcript = self._simulator, self._transcript
-        reason = "the scenario has ended"
-        self._stand_in(self._understudy.answer(transcript.statuses[-1], reason, last=True))
+        self._stand_in(self._understudy.close(transcript.statuses[-1]))
         result = build_result(self._options, simulator.scenario, simulator.drive(), transcript)
         path = write_result(folder, result)
         print(summarize(result), flush=True)

@@ -12,6 +12,8 @@ from drive_stack.outer.replies import Reply, ending
 from drive_stack.ros.messages.dialogue import output_msg, to_instruction
 from drive_stack.world.plan import Outcome
 
+_DEAF = "I can no longer take instructions"
+
 
 class Understudy:
     def __init__(self) -> None:
@@ -19,6 +21,7 @@ class Understudy:
         self._open: dict[int, str] = {}  # Each task's instruction id.
         self._tasks = 0
         self._ordered = 0  # The task that the inner loop was last given.
+        self._announced = False
 
     def expect(self, instruction: msg.Instruction) -> None:
         """Notes one that is on its way to the outer loop."""
@@ -36,18 +39,30 @@ class Understudy:
             if reply.outcome:
                 self._open.pop(reply.task, None)
 
-    def answer(self, status: Status, reason: str, *, last: bool = False) -> msg.Output:
-        """Gives up what is open. Until the `last` call, the inner loop may finish its task."""
+    def answer(self, status: Status) -> msg.Output:
+        """In the dead loop's place. The inner loop may yet finish the task that it was given."""
+        notices = (
+            [] if self._announced else [Reply(status.time_s, 0, f"{_DEAF}, but will drive on.")]
+        )
+        self._announced = True
+        return self._give_up(status, _DEAF, Output(replies=notices), spared=self._ordered)
+
+    def close(self, status: Status) -> msg.Output:
+        """As `Transcript.close`, but in replies that reach whoever asked."""
+        return self._give_up(status, "the scenario has ended", Output(), spared=None)
+
+    def _give_up(
+        self, status: Status, reason: str, output: Output, spared: int | None
+    ) -> msg.Output:
         now_s, progress = status.time_s, status.progress
         unheard = dict(enumerate(self._unheard, start=self._tasks + 1))
         ids = self._open | {task: message.id for task, message in unheard.items()}
-        output = Output()
         for task, message in unheard.items():
             output.heard.append(Heard(task, replace(to_instruction(message), at_s=now_s)))
         for task in ids:
             if progress.task == task and progress.outcome:
                 outcome, why = progress.outcome, progress.reason
-            elif last or task != self._ordered:
+            elif task != spared:
                 outcome, why = Outcome.GAVE_UP, reason
             else:
                 continue

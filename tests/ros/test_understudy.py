@@ -6,6 +6,7 @@ from drive_stack.world.plan import Outcome
 from drive_stack.world.scenario import Instruction
 
 WORDS = Instruction(text="Left")
+DRIVING, DONE = Status(1.0, Progress(1)), Status(2.0, Progress(1, outcome=Outcome.DONE))
 
 
 def mid_run():
@@ -18,20 +19,22 @@ def mid_run():
     return understudy
 
 
-def endings(understudy, progress, **options):
-    output = understudy.answer(Status(1.0, progress), "why", **options)
+def endings(understudy, output):
     understudy.follow(output)
     return [(reply.instruction_id, reply.task, reply.outcome) for reply in output.replies]
 
 
 def test_the_task_that_is_being_driven_ends_as_the_inner_loop_says():
     understudy = mid_run()
-    assert endings(understudy, Progress(1)) == [("b", 2, "gave_up"), ("c", 3, "gave_up")]
-    assert endings(understudy, Progress(1)) == []
-    assert endings(understudy, Progress(1, outcome=Outcome.DONE)) == [("a", 1, "done")]
-    assert endings(understudy, Progress(1, outcome=Outcome.DONE), last=True) == []
+    notice, *ended = endings(understudy, understudy.answer(DRIVING))
+    assert notice == ("", 0, "")
+    assert ended == [("b", 2, "gave_up"), ("c", 3, "gave_up")]
+    assert endings(understudy, understudy.answer(DRIVING)) == []
+    assert endings(understudy, understudy.answer(DONE)) == [("a", 1, "done")]
+    assert endings(understudy, understudy.close(DONE)) == []
 
 
-def test_the_last_call_leaves_nothing_open():
-    outcomes = endings(mid_run(), Progress(1), last=True)
-    assert outcomes == [("a", 1, "gave_up"), ("b", 2, "gave_up"), ("c", 3, "gave_up")]
+def test_closing_leaves_nothing_open():
+    understudy = mid_run()
+    ended = endings(understudy, understudy.close(DRIVING))
+    assert ended == [("a", 1, "gave_up"), ("b", 2, "gave_up"), ("c", 3, "gave_up")]
