@@ -40,11 +40,11 @@ def lane_beside(view: View, side: Side, length_m: float) -> Lane | str:
     corridor = view.corridor
     over = corridor.between(*(view.centre_s + share * length_m for share in CROSSING))
     beside = corridor.beside(side)
-    if corridor.junction[over].any():
-        return "I do not change lane in a junction"
     barred = beside.access[over][beside.access[over] != Access.OPEN]
     # Neighbours can go unmatched for a sample or two where lane segments join.
     if len(barred) > 0.15 * len(beside.access[over]) or (barred == Access.SOLID_LINE).sum() > 4:
+        if corridor.junction[over].any():
+            return f"there is no lane on the {side} through the junction"
         return _BARS[Access(np.bincount(barred).argmax())].format(side)
     first = int((beside.access[over] == Access.OPEN).argmax())
     return corridor.roadmap.lane_list[beside.lane[over][first]]

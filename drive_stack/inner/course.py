@@ -18,6 +18,7 @@ WANTED_CLEARANCE_M = 0.5
 CYCLIST_CLEARANCE_M = 1.0
 LEAST_CLEARANCE_M = 0.3
 OVERHANG_M = 0.45  # How far a nudge may put the car's side over a line with road beyond it.
+IN_LANE_M = 0.15  # For a moving neighbour, the car stays this far inside its own lane.
 RETURN_S = 1.5
 ABREAST_S = 2.0  # How far ahead a moving neighbour's position is worth steering for.
 
@@ -104,6 +105,8 @@ def _nudged(view: View, stations: Floats, offsets: Floats) -> Floats:
         furthest = corridor.half_width[side][sample] - vehicle.width_m / 2
         if still[i] and corridor.beside(side).access[sample] in _PAVED:
             furthest += OVERHANG_M
+        elif not still[i]:
+            furthest -= IN_LANE_M
         beside_now = (
             abs(flow.s[i, 0] - view.centre_s) < reach[i, 0] and apart[i, 0] > touching[i] / 2
         )

@@ -27,7 +27,7 @@ CONTROLLED_STOP = Mode(0.0, 0.0, 2.5)
 RATES_MPS2 = {  # Speeding up and slowing down.
     Planner.CRUISE: (1.8, 1.0),
     Planner.ACCELERATE: (1.8, 1.0),
-    Planner.DECELERATE: (1.0, 1.6),
+    Planner.DECELERATE: (1.0, 1.9),
 }
 
 
@@ -90,14 +90,15 @@ class Driver:
 
     def drive(self, view: View, situation: Situation) -> Proposal:
         set_speed = max(self.set_speed(view), self.least_speed)
-        speed = set_speed
+        speed, rates = set_speed, RATES_MPS2[self._pace]
         if self.lining_up and self._selected:
             towards = SIDE_OF.get(self.requested, self.towards)
             speed = lineup_speed(self._pace, situation, towards) or set_speed
+            rates = RATES_MPS2[Planner.ACCELERATE][0], RATES_MPS2[Planner.DECELERATE][1]
         following = replace(self.following, may_pull_out=self.lining_up)
         if self._presses_on and not following.eager:
             following = replace(following, headway_s=SHORTEST_HEADWAY_S)
-        request = Request(Mode(speed, *RATES_MPS2[self._pace]), following, set_speed)
+        request = Request(Mode(speed, *rates), following, set_speed)
         if self.parked:
             return self.halt()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,9 +12,12 @@ from planners import mpc
 from planners.boxes import Floats
 from planners.pace import TIMES
 
-YIELDING_MPS2 = 1.3  # The most braking that may be asked of a faster follower.
+UNEASE_S2_M = 0.14  # Each m/s of closing adds this many seconds to the headway that a driver wants.
+YIELDING_MPS2 = 2.0  # The most braking that may be asked of a faster follower.
 UNNOTICED_S = 2.5  # Past the plan's end, a follower who never reacts must still not reach us.
 NEAR_M = 0.7  # Sideways, this close counts as in someone's way.
+
+Speeds = TypeVar("Speeds", float, Floats)
 
 
 class Margins(NamedTuple):
@@ -26,16 +29,19 @@ class Margins(NamedTuple):
     intrusion_m: float
 
 
-TO_START = Margins(1.5, 0.25, 0.55, 1.0, 2.3, 0.05)
+TO_START = Margins(1.5, 0.25, 0.55, 1.0, 2.5, 0.05)
 TO_CONTINUE = Margins(0.6, 0.05, 0.2, 0.4, 6.0, 0.5)
 """Looser, so that a neighbour who hovers at the threshold cannot make the decision flip."""
 
 
-def room_behind(margins: Margins, follower: Floats, own: Floats) -> Floats:
-    """The gap that a follower needs, by its speed and ours."""
-    closing = np.maximum(follower - own, 0.0)
-    braking = closing * (0.8 + closing / (2 * YIELDING_MPS2))
-    return margins.standoff_m + margins.behind_s * follower + margins.closing * braking
+def room_behind(margins: Margins, follower: Speeds, own: Speeds) -> Speeds:
+    """The gap that a follower needs: more if it is closing, and less if we are pulling away."""
+    closing = follower - own
+    gaining = (closing + abs(closing)) / 2
+    dynamic = closing * UNEASE_S2_M * follower + gaining**2 / (2 * YIELDING_MPS2)
+    headway = margins.behind_s * follower + margins.closing * dynamic
+    least = margins.ahead_s * follower
+    return margins.standoff_m + (headway + least + abs(headway - least)) / 2
 
 
 def objection(proposal: Proposal, margins: Margins, where: str) -> str:

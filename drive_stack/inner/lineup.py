@@ -1,35 +1,78 @@
 """What the planners mean while a step needs a gap: they drive relative to the next lane's pace.
 
-Accelerate gains on that lane and Decelerate drops back along it. Cruise, and a lane change that is
-still pending, keep level with it.
+Accelerate gains on that lane and Decelerate drops back along it, which is how a script picks a gap.
+Cruise, and a lane change that is still pending, hold their place in the gap that they are beside.
 """
 
 from __future__ import annotations
 
-from drive_stack.inner.situation import Situation
+import math
+
+from drive_stack.inner.gaps import TO_START, room_behind
+from drive_stack.inner.leads import SHORTEST_HEADWAY_S, STANDOFF_M
+from drive_stack.inner.situation import Car, Situation
 from drive_stack.world.side import Side
 from schedulingdsl import Planner, Role
 
-SURGE_MPS, DROP_MPS = 4.0, 3.0
+SURGE_MPS, DROP_MPS = 4.5, 4.0
 CRAWL_MPS = 1.0
 NEAR_M, NEAR_S = 15.0, 1.5
+SPARE_M = 2.5  # Beyond what the supervisor asks for.
+PLACE_GAIN = 0.6  # 1/s
+OUTLOOK_S = 3.0
+BUMPERS_M = 5.0  # From centre to centre of two cars that touch, where a car's length is unknown.
 
 
 def lineup_speed(planner: Planner, situation: Situation, side: Side | None) -> float | None:
-    """None where there is nobody to keep level with, so that the set speed holds."""
+    """None where there is nobody to drive relative to, so that the set speed holds."""
     speed, reach = situation.speed, NEAR_M + NEAR_S * situation.speed
     near = [car for car in situation.cars if side and car.lane == side.sign and car.gap_m < reach]
-    weights = [1 / (3.0 + car.gap_m) for car in near]
+    weights = {car: 1 / (3.0 + car.gap_m) for car in near}
     pace = (
-        sum(w * car.speed for w, car in zip(weights, near, strict=True)) / sum(weights)
-        if near
-        else speed
+        sum(car.speed * w for car, w in weights.items()) / sum(weights.values()) if near else speed
     )
+    lead = situation.car(Role.FRONT)
     if planner is Planner.ACCELERATE:
         return max(pace + SURGE_MPS, speed)
     if planner is Planner.DECELERATE:
-        lead = situation.car(Role.FRONT)
         own_pace = lead.speed if lead and lead.gap_m < reach else pace
         return max(min(min(pace, own_pace) - DROP_MPS, speed), CRAWL_MPS)
-    # Keeping level with a lone car behind would only stop it from passing.
-    return max(pace, 2 * CRAWL_MPS) if any(car.ahead_m > 0 for car in near) else None
+    return _hold_place(situation, near, lead) if near else None
+
+
+def clear_m(car: Car) -> float:
+    """The gap to a car, negative while it is alongside."""
+    return car.gap_m or min(abs(car.ahead_m) - BUMPERS_M, 0.0)
+
+
+def _hold_place(situation: Situation, near: list[Car], lead: Car | None) -> float:
+    speed = situation.speed
+    front = next((car for car in near if car.ahead_m > 0), None)
+    rear = next((car for car in near if car.ahead_m <= 0), None)
+    fastest, slowest = math.inf, -math.inf
+    if front:
+        wanted = TO_START.standoff_m + TO_START.ahead_s * speed + SPARE_M
+        fastest = front.speed + _closing(clear_m(front) - wanted)
+    if rear:
+        short_m = room_behind(TO_START, rear.speed, rear.speed) - clear_m(rear)
+        slowest = rear.speed - _closing(-short_m - SPARE_M)
+        if _comes_past(situation, rear, lead, short_m):
+            return max(min(speed, rear.speed - DROP_MPS), CRAWL_MPS)
+    aim = min(max(speed, slowest), fastest) if slowest < fastest else (slowest + fastest) / 2
+    return max(aim, CRAWL_MPS)
+
+
+def _comes_past(situation: Situation, rear: Car, lead: Car | None, short_m: float) -> bool:
+    """Whether it is better to let the car behind go by than to try to stay in front of it."""
+    closing = max(rear.speed - situation.speed, 0.0)
+    if closing > 1.0 and clear_m(rear) < closing**2 / 3:
+        return True
+    gain_m = (situation.speed_limit - rear.speed) * OUTLOOK_S
+    if lead:
+        spare_m = lead.gap_m - STANDOFF_M - SHORTEST_HEADWAY_S * rear.speed
+        gain_m = min(gain_m, spare_m + (lead.speed - rear.speed) * OUTLOOK_S)
+    return gain_m < short_m
+
+
+def _closing(spare_m: float) -> float:
+    return max(PLACE_GAIN * spare_m, -DROP_MPS) if spare_m < 0 else spare_m / 4

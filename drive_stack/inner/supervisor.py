@@ -20,11 +20,12 @@ from planners import mpc
 from planners.pace import Lead, Mode
 from planners.vehicle import Vehicle
 
-CHANGE_S, RETURN_S, SIDESTEP_S = 4.0, 3.0, 3.0
+CHANGE_S, RETURN_S, SIDESTEP_S = 3.6, 3.0, 3.0
 ABORT_AFTER_S = 0.25  # A change must look unsafe for this long.
 RETRY_S = 1.5
 NO_RETURN_S = 0.4  # The point of no return: this long before the centre crosses the line.
 SETTLED_M, SETTLED_RAD, SETTLED_S = 0.4, 0.07, 0.6
+PULL_AWAY_MPS = 1.0
 BLEND_IN_S = 3.5  # After a change, the new lane's pace is kept for this long.
 MERGE_M = 1.2  # Pulling out by more than this needs a gap, as a lane change does.
 
@@ -169,13 +170,13 @@ class Supervisor:
         return proposal
 
     def _merge(self, view: View, shift: Shift, request: Request) -> Proposal:
-        """Drives to suit the lane being entered: up to its follower's speed, and close behind."""
+        """Drives to suit the lane being entered: up past its follower's speed, and close behind."""
         flow = view.flow
         behind = (flow.s[:, 0] < view.centre_s) & (
             flow.s[:, 0] > view.s - 10.0 - 3 * flow.speed[:, 0]
         )
         in_lane = np.abs(flow.d[:, 0] - shift.end) < 1.8
-        speed = max(request.set_speed, *flow.speed[behind & in_lane, 0], 0.0)
+        speed = max(request.set_speed, *flow.speed[behind & in_lane, 0] + PULL_AWAY_MPS, 0.0)
         mode = Mode(speed if request.set_speed else 0.0, 1.5, 0.6 if request.set_speed else 2.5)
         return self.proposer.propose(view, shift, mode, Following(SHORTEST_HEADWAY_S))
 

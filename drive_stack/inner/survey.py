@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 import numpy as np
 
 from drive_stack.inner.access import lane_exists
+from drive_stack.inner.leads import MARGIN_M
 from drive_stack.inner.situation import Car, Situation
 from drive_stack.inner.view import View
+from drive_stack.world.roadmap import Access
 from drive_stack.world.scene import Kind
 from drive_stack.world.side import Side
 from schedulingdsl import Flag
@@ -14,6 +18,7 @@ from schedulingdsl import Flag
 STOPPED_MPS = 0.08
 JUNCTION_AHEAD_M = 30.0
 LANE_M = 3.6
+NUDGE_M = 0.4
 CARS_EACH_WAY = 2
 
 
@@ -36,24 +41,29 @@ def survey(view: View) -> Situation:
 
 
 def _cars(view: View) -> tuple[Car, ...]:
-    flow, corridor, agents = view.flow, view.corridor, view.present.agents
-    s, d, samples = flow.s[:, 0], flow.d[:, 0], corridor.path.indices(flow.s[:, 0])
-    left, right = (corridor.room(side, samples) for side in Side)
-    lane = np.ceil(np.maximum(d - left, 0) / LANE_M) - np.ceil(np.maximum(-d - right, 0) / LANE_M)
-    # Something standing is in a lane only if it blocks it, so that parked cars lead nobody.
-    aside = view.others.still[flow.rows] & (lane == 0)
-    aside &= np.abs(d) > flow.half_width[:, 0] + view.vehicle.width_m / 2 - 0.4
-    counts = (np.abs(lane) <= 1) & ~aside & (agents.kinds[flow.rows] != Kind.PEDESTRIAN)
-    ahead = s - view.centre_s
-    gap = np.maximum(np.abs(ahead) - flow.half_length[:, 0] - view.vehicle.length_m / 2, 0.0)
+    """A car is in every lane whose middle it reaches, so one astride a line is in two."""
+    flow, vehicle, agents = view.flow, view.vehicle, view.present.agents
+    left, right = (_spacing(view, side) for side in Side)
+    apart = np.abs(flow.d[:, :1] - np.array([-right, 0.0, left]))
+    reach = flow.half_width + vehicle.width_m / 2
+    # A parked car that the ego can nudge past leads nobody.
+    reach = np.where(view.others.still[flow.rows, None], reach - NUDGE_M, reach + MARGIN_M)
+    row, lane = np.nonzero((apart < reach) & (agents.kinds[flow.rows, None] != Kind.PEDESTRIAN))
+    ahead = flow.s[row, 0] - view.centre_s
+    gap = np.maximum(np.abs(ahead) - flow.half_length[row, 0] - vehicle.length_m / 2, 0.0)
 
     cars: list[Car] = []
-    taken: dict[tuple[int, bool], int] = {}
-    columns = agents.ids[flow.rows], lane.astype(int), ahead, gap, flow.speed[:, 0]
+    taken: Counter[tuple[int, bool]] = Counter()
+    columns = agents.ids[flow.rows[row]], lane - 1, ahead, gap, flow.speed[row, 0]
     order = np.lexsort((np.abs(ahead), gap))
-    for car in map(Car, *(column[order[counts[order]]].tolist() for column in columns)):
-        place = car.lane, car.ahead_m > 0
-        taken[place] = taken.get(place, 0) + 1
+    for car in map(Car, *(column[order].tolist() for column in columns)):
+        taken[place := (car.lane, car.ahead_m > 0)] += 1
         if taken[place] <= CARS_EACH_WAY:
             cars.append(car)
     return tuple(cars)
+
+
+def _spacing(view: View, side: Side) -> float:
+    beside = view.corridor.beside(side)
+    known = beside.access[view.here] in (Access.OPEN, Access.SOLID_LINE)
+    return float(beside.centre_m[view.here]) if known else LANE_M

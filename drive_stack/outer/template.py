@@ -26,11 +26,8 @@ def lane_change_script(step: Step, approach: Approach) -> str:
     side, change = approach.side, LANE_CHANGE[approach.side]
     lines = [f"(ttc({side}_rear) > 2 s).then({change})"]
     if approach.planner is not Planner.CRUISE:
-        front, rear = (
-            f"gap({side}_front) > {approach.front_m} m",
-            f"gap({side}_rear) > {approach.rear_m} m",
-        )
-        lines = [f"true.then({approach.planner})", f"({front} & {rear}).then({change})"]
+        opening = f"gap({approach.watched}) > {approach.gap_m} m"
+        lines = [f"true.then({approach.planner})", f"({opening}).then({change})"]
     after = {Do.OVERTAKE: Planner.ACCELERATE, Do.PULL_OVER: Planner.PULL_OVER}
     lines.append(f"is_lane_change_completed.then({after.get(step.do, Planner.CRUISE)})")
     return "\n".join(lines)

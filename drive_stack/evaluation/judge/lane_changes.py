@@ -22,6 +22,7 @@ AFTERMATH_S = 3.0
 BRAKING_SPAN_S = 0.5
 HARD_BRAKING_MPS2 = 3.0
 ROUNDING_MPS2 = 1e-6
+SAME_PLACE_M = 2.0
 STRAY_S = 0.5
 
 
@@ -50,7 +51,7 @@ def cut_offs(course: Course, collisions: Sequence[Collision], said: int) -> Iter
                 yield Failure(hit.frame, Cause.CUT_OFF, f"{sentence} {course.at(hit.frame)}.")
         for track in _followers(course, change):
             braking = _braking(course.tracks, track, window)
-            recorded = np.nan_to_num(_braking(course.scenario.tracks, track, window))
+            recorded = _recorded_braking(course, track, window)[: len(braking)]
             forced = braking > np.maximum(recorded, HARD_BRAKING_MPS2) + ROUNDING_MPS2
             if forced.any():
                 frame, hardest = window[forced.argmax()], braking[forced].max()
@@ -81,6 +82,19 @@ def _strays(course: Course) -> Iterator[tuple[int, int, Side]]:
 def _followers(course: Course, change: LaneChange) -> list[int]:
     behind = nearest(course, range(change.crossing, change.end + 1), ahead=False).track
     return list(np.unique(behind[behind != NOBODY]))
+
+
+def _recorded_braking(course: Course, track: int, window: range) -> Floats:
+    """What the track did undisturbed: at the same time, or, as it may be late, at the same place."""
+    recording = course.scenario.tracks
+    frames = max(recording.frames, window.stop) + frames_in(BRAKING_SPAN_S) + 1
+    braking = np.nan_to_num(_braking(recording, track, range(frames)))
+    now = np.array(window)
+    apart = course.tracks.states[now, track, None, :2] - recording.states[:, track, :2]
+    earlier = np.arange(recording.frames) <= now[:, None]
+    distance = np.where(earlier, np.hypot(apart[..., 0], apart[..., 1]), np.inf)
+    there = np.where(distance.min(axis=1) < SAME_PLACE_M, distance.argmin(axis=1), now)
+    return np.asarray(np.maximum(braking[now], braking[there]))
 
 
 def _braking(tracks: Tracks, track: int, window: range) -> Floats:
