@@ -23,6 +23,7 @@ OPENING_MPS2 = 0.6
 BRISK, URGENT = 3.0, 5.0  # Values of `Lead.haste`.
 HEED_M = 8.0  # With this much to spare, half of a lead's acceleration is copied.
 CAP_PREVIEW_S = 0.9
+ARRIVED_M = 0.2
 HARDEST_MPS2 = 7.0
 
 
@@ -47,13 +48,14 @@ class Lead:
     headway_s: float = 0.0
     haste: float = 1.0  # Multiplies the rates at which the gap is closed or opened.
     firm: bool = True  # False for a car alongside: drop back from it, but not at any price.
+    exact: bool = False  # A place to stop at, with steady braking all the way.
 
     @classmethod
     def line(cls, cause: str, station: float) -> Lead:
         """A place to stop at."""
         always = np.ones(len(TIMES), dtype=bool)
         limit = np.full(len(TIMES), station + 0.6)
-        return cls(cause, limit, np.zeros(len(TIMES)), always, standoff_m=0.6, haste=BRISK)
+        return cls(cause, limit, np.zeros(len(TIMES)), always, standoff_m=0.6, exact=True)
 
 
 class Pace(NamedTuple):
@@ -83,7 +85,7 @@ def sketch(
         accel = max(accel, -HARDEST_MPS2, -speed / STAGE_S)
         rows.append((s, speed, accel))
         s += (speed + accel * STAGE_S / 2) * STAGE_S
-        speed += accel * STAGE_S
+        speed = max(speed + accel * STAGE_S, 0.0)
     stations, speeds, accels = np.array(rows).T
     return Pace(stations, speeds, accels, binding)
 
@@ -103,6 +105,8 @@ class _Follower:
         lead_accel = (self._speed[min(stage + 1, STAGES)] - lead_speed) / STAGE_S
         gap, closing = self._limit[stage] - s, speed - lead_speed
         spare = gap - lead.standoff_m - lead.headway_s * lead_speed
+        if lead.exact:
+            return _stop_within(spare, speed, gap)
         haste = max(lead.haste, BRISK - lead_speed)  # A gap to a standing car is closed crisply.
         if spare > 0:
             # Close in along a curve of steady braking that flattens into an exponential.
@@ -135,3 +139,12 @@ class _Follower:
             )
             braking = max(braking, (speed - final) ** 2 / (2 * (room + max(lead_gain, 0.0))))
         return braking
+
+
+def _stop_within(spare_m: float, speed: float, most_m: float) -> float:
+    allowed = math.sqrt(2 * APPROACH_MPS2 * max(spare_m - ARRIVED_M, 0.0))
+    if speed < allowed:
+        return SPEED_GAIN * (allowed - speed) - APPROACH_MPS2 * speed / allowed
+    # The last moments may use up the standoff, rather than end in a jolt.
+    room = max(spare_m, min(most_m, speed * STAGE_S * 2), 0.05)
+    return -max(speed**2 / (2 * room), APPROACH_MPS2 * (spare_m < ARRIVED_M))

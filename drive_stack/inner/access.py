@@ -17,10 +17,11 @@ from drive_stack.world.side import Side
 CROSSING = (0.2, 0.7)  # The part of a lane change in which the car is over the line.
 LOOK_M, LOOK_S = 100.0, 10.0  # A bar that lasts this far is a refusal, not a wait.
 SPREAD_M, SPREAD_RAD = 1.3, 0.08  # Lanes that part or meet by more are not side by side.
-STOPPING_MPS2, STOPPING_DELAY_S = 2.2, 0.6
-KERB_GAP_M = 0.25
+STOPPING_MPS2, STOPPING_DELAY_S = 2.3, 0.6
+KERB_GAP_M = 0.2
 CLEAR_OF_M = 1.0
 
+_KERBS = (Access.NOTHING, Access.SHOULDER, Access.BIKE_LANE)
 _BARS = {
     Access.SOLID_LINE: "there is a solid line on the {}",
     Access.ONCOMING: "the lane on the {} is for oncoming traffic",
@@ -80,7 +81,7 @@ def lane_exists(view: View, side: Side) -> bool:
 def lane_at_kerb(view: View) -> bool:
     """Whether another lane lies between the car and the kerb."""
     access = view.corridor.beside(view.corridor.roadmap.driving_side).access[view.here]
-    return access in (Access.OPEN, Access.SOLID_LINE)
+    return access not in _KERBS
 
 
 def clear_to_stop(view: View, s: float) -> bool:
@@ -107,9 +108,8 @@ def find_spot(view: View, *, at_kerb: bool) -> Spot | None:
     barred = corridor.no_stopping
     if at_kerb:
         sidestep = Shift(view.centre_d, kerb_offset(view, view.s + nearest))
-        nearest = max(nearest, sidestep.length(0.0) + 1.0)
-        other_lane = np.isin(corridor.beside(kerb).access, (Access.OPEN, Access.SOLID_LINE))
-        barred = barred | other_lane
+        nearest = max(nearest, sidestep.length(0.0) + 2.5)
+        barred = barred | ~np.isin(corridor.beside(kerb).access, _KERBS)
     size = round((vehicle.length_m + 2 * CLEAR_OF_M) / SPACING_M) + 1
     first = corridor.path.index(view.s + nearest - vehicle.rear_overhang_m - CLEAR_OF_M)
     # A clipped map's road goes on as it was at the edge.

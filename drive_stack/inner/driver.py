@@ -39,6 +39,7 @@ class Driver:
         self.following = Following(settings.headway_s)
         self.parked = False  # Stopped at the passenger's word, until another moves the car.
         self.least_speed = 0.0  # What the step in hand needs, even above the set speed.
+        self.hurrying = False  # The step in hand needs all the room there is ahead.
         self.lining_up = False  # The step in hand needs a gap in the next lane,
         self.towards: Side | None = None  # on this side, if that is known.
         self._selected = False
@@ -68,7 +69,8 @@ class Driver:
     def relax(self) -> None:
         """Back to Cruise between scripts and steps. A parked car stays parked."""
         self.requested = self._pace = Planner.CRUISE
-        self.least_speed, self.lining_up, self._selected = 0.0, False, False
+        self.least_speed, self.hurrying = 0.0, False
+        self.lining_up = self._selected = False
 
     @property
     def change_completed(self) -> bool:
@@ -97,14 +99,14 @@ class Driver:
             rates = RATES_MPS2[Planner.ACCELERATE][0], RATES_MPS2[Planner.DECELERATE][1]
         following = replace(self.following, may_pull_out=self.lining_up)
         if self._presses_on and not following.eager:
-            following = replace(following, headway_s=SHORTEST_HEADWAY_S)
+            following = replace(following, headway_s=SHORTEST_HEADWAY_S, eager=self.hurrying)
         request = Request(Mode(speed, *rates), following, set_speed)
         if self.parked:
             return self.halt()
 
         side = SIDE_OF.get(self.requested) if not self.change_completed else None
         if self.requested is Planner.PULL_OVER and situation.has_lane(situation.kerb):
-            side = situation.kerb
+            side = None if access.refusal(view, situation.kerb) else situation.kerb
         if side:
             self._lane_chosen_s = view.present.clock_s
         stop, at_kerb = self.requested in _HALTS, self.requested is Planner.PULL_OVER
@@ -115,7 +117,11 @@ class Driver:
     @property
     def _presses_on(self) -> bool:
         """Whether to follow at the smallest safe gap, as when gaining on or holding a gap beside."""
-        return self._pace is Planner.ACCELERATE or (self.lining_up and self.requested in SIDE_OF)
+        return (
+            self._pace is Planner.ACCELERATE
+            or self.hurrying
+            or (self.lining_up and self.wants_change)
+        )
 
     def halt(self) -> Proposal:
         """A stop in lane, wherever the car is."""

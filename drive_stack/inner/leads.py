@@ -15,7 +15,8 @@ STANDOFF_M = 2.0
 SHORTEST_HEADWAY_S = 0.6  # With the standoff, this makes the smallest safe gap.
 LEAVING_HEADWAY_S = 0.3  # Behind a car whose lane we are leaving.
 MARGIN_M, VULNERABLE_MARGIN_M = 0.15, 0.28
-ABREAST_MARGIN_M = 0.35
+ABREAST_MARGIN_M = 0.45
+PASSABLE_MPS = 1.5
 PASSING_STAGES = 7
 STEERING_ROOM_M = 3.5
 CUT_IN_MPS2 = 4.0  # A forecast alone does not justify braking harder than this.
@@ -42,6 +43,10 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
         abreast, ABREAST_MARGIN_M, np.where(vulnerable, VULNERABLE_MARGIN_M, MARGIN_M)
     )
     blocks = clearance < margin
+    # A moving car that we pull out from behind is in the way until we are really out.
+    own_d = course.likely(view.centre_s + view.speed * TIMES)
+    behind = (np.abs(flow.d - own_d) < half_widths) & (flow.speed[:, :1] > PASSABLE_MPS)
+    blocks |= behind & behind[:, :1] & ~abreast
     in_front = flow.s[:, 0] + flow.half_length[:, 0] > view.front_s
     candidates = np.flatnonzero(blocks.any(axis=1) & in_front)
 
@@ -58,7 +63,7 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
         if not firm:
             if overrun[min(first + PASSING_STAGES, STAGES)] > 2 * flow.half_length[i, 0]:
                 continue  # We are past it sooner than we could be behind it.
-            haste = URGENT if clearance[i].min() < 0 else BRISK
+            haste = URGENT if clearance[i].min() < MARGIN_M else BRISK
         speed = float(flow.speed[i, 0])
         standoff_m, headway_s = STANDOFF_M, following.headway_s
         if abs(flow.d[i, 0] - end_offset) > half_widths[i, 0] + MARGIN_M:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import math
 from collections import deque
 from collections.abc import Sequence
@@ -65,11 +66,16 @@ class InnerLoop:
             time_s = self._memory[-1].time_s if self._memory else 0.0
         self._orders += orders
         present = self._senses.update(observation, time_s, self._control)
-        view = present and self._supervisor.look(present)
-        if view is None:
-            decision = self._stop_blind(time_s, present)
-        else:
-            decision = self._drive(time_s, view)
+        try:
+            view = present and self._supervisor.look(present)
+            fault = self._senses.fault or "the car is not on a mapped lane"
+            decision = (
+                self._drive(time_s, view) if view else self._stop_blind(time_s, present, fault)
+            )
+        except Exception:
+            # A moving car needs a command even if planning has a bug.
+            logging.getLogger(__name__).exception("planning failed at %.1f s", time_s)
+            decision = self._stop_blind(time_s, present, "the planner has an error")
         self._control = decision.control
         self._memory.append(decision.status)
         return decision
@@ -108,13 +114,12 @@ class InnerLoop:
         path[:, lqr.TIME] += time_s - present.clock_s
         return Decision(control, status, path)
 
-    def _stop_blind(self, time_s: float, present: Present | None) -> Decision:
+    def _stop_blind(self, time_s: float, present: Present | None, fault: str) -> Decision:
         """With no lane to follow, a controlled stop that holds the steering."""
         control, emergency = Control(-CONTROLLED_STOP.decel, self._control.steer), ""
         if present:
             control, emergency = self._guard(present, control, None)
         progress = self._memory[-1].progress if self._memory else Progress()
-        fault = self._senses.fault or "the car is not on a mapped lane"
         status = Status(time_s, progress, planner=Planner.STOP, emergency=emergency, fault=fault)
         return Decision(control, status, np.zeros((0, lqr.ACCEL)))
 

@@ -26,8 +26,10 @@ RETRY_S = 1.5
 NO_RETURN_S = 0.4  # The point of no return: this long before the centre crosses the line.
 SETTLED_M, SETTLED_RAD, SETTLED_S = 0.4, 0.07, 0.6
 PULL_AWAY_MPS = 1.0
+PULLING_IN_MPS = 6.0
 BLEND_IN_S = 3.5  # After a change, the new lane's pace is kept for this long.
 MERGE_M = 1.2  # Pulling out by more than this needs a gap, as a lane change does.
+PLACE_TO_STOP = "the place to stop"
 
 
 @dataclass(frozen=True)
@@ -176,8 +178,9 @@ class Supervisor:
             flow.s[:, 0] > view.s - 10.0 - 3 * flow.speed[:, 0]
         )
         in_lane = np.abs(flow.d[:, 0] - shift.end) < 1.8
-        speed = max(request.set_speed, *flow.speed[behind & in_lane, 0] + PULL_AWAY_MPS, 0.0)
-        mode = Mode(speed if request.set_speed else 0.0, 1.5, 0.6 if request.set_speed else 2.5)
+        wished = min(request.set_speed, PULLING_IN_MPS) if request.at_kerb else request.set_speed
+        speed = max(wished, *flow.speed[behind & in_lane, 0] + PULL_AWAY_MPS, 0.0)
+        mode = Mode(speed, 1.5, 1.3 if request.at_kerb else 0.6) if wished else request.mode
         return self.proposer.propose(view, shift, mode, Following(SHORTEST_HEADWAY_S))
 
     def _keep_lane(self, request: Request) -> Proposal:
@@ -195,7 +198,11 @@ class Supervisor:
                 return proposal
             self.denial = reason
             request = replace(request, mode=replace(request.mode, speed=0.0))
-        if view.present.clock_s < self._blend_s and request.mode.speed == request.set_speed > 0:
+        if (
+            view.present.clock_s < self._blend_s
+            and request.mode.speed == request.set_speed > 0
+            and not request.stop
+        ):
             return self._merge(view, shift, request)
         return self.proposer.propose(view, shift, request.mode, request.following)
 
@@ -207,8 +214,8 @@ class Supervisor:
             return None
         if not access.clear_to_stop(view, view.s + view.speed**2 / (2 * access.STOPPING_MPS2)):
             self.denial = "I do not stop in a junction or on a crosswalk"
-        halts, shift = [Lead.line("the place to stop", spot.s)], self._shift
-        mode = replace(request.mode, speed=min(request.set_speed, max(view.speed, 4.0)))
+        halts, shift = [Lead.line(PLACE_TO_STOP, spot.s)], self._shift
+        mode = replace(request.mode, speed=request.set_speed)
         self.halting = True
         sidestep = Shift.begin(view, spot.d, SIDESTEP_S)
         due = spot.s - view.s < max(sidestep.length(view.speed) + 6.0, view.speed**2 / 4)
@@ -226,7 +233,7 @@ class Supervisor:
         if self._spot and self._spot[0] is view.corridor:
             spot = self._spot[1]
             arrived = view.speed < 0.05 and spot.s - view.s < 1.0
-            missed = abs(view.centre_d - spot.d) > 0.2 or not access.clear_to_stop(view, view.s)
+            missed = abs(view.centre_d - spot.d) > 0.27 or not access.clear_to_stop(view, view.s)
             if not at_kerb or not (access.taken(view, spot) or (arrived and missed)):
                 return spot
         found = access.find_spot(view, at_kerb=at_kerb)

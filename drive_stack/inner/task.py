@@ -12,10 +12,12 @@ from drive_stack.inner.goals.places import at_rest
 from drive_stack.inner.interface import Order, Progress
 from drive_stack.inner.situation import Situation
 from drive_stack.inner.steps import SIDE_OF, UNSCRIPTED, planners_for
+from drive_stack.inner.supervisor import PLACE_TO_STOP
 from drive_stack.world.plan import TURNS, Do, Outcome, Step
 from schedulingdsl import Flag, Monitor, Planner, ScriptError, parse
 
 FRESH_S = 1.0  # A script written longer than this before its step began is soon rewritten.
+HELD_BACK_S = 6.0
 LINGER_S = 0.5
 
 
@@ -74,7 +76,10 @@ class Task:
             )
         if goal is None:
             return Progress(self.number, self._index)
-        held_up = binding if goal.under_way and self._trying_s > 6.0 and not goal.reached else ""
+        held_up = (
+            binding if goal.under_way and self._trying_s > HELD_BACK_S and not goal.reached else ""
+        )
+        held_up = "" if held_up == PLACE_TO_STOP else held_up
         denial = self._driver.supervisor.denial if self._driver.requested != Planner.CRUISE else ""
         waiting = denial or self._why_script_waits(goal, now)
         reason = f"waiting, because {waiting}" if waiting else goal.note

@@ -23,13 +23,16 @@ class TemplateScheduler:
 
 
 def lane_change_script(step: Step, approach: Approach) -> str:
-    side, change = approach.side, LANE_CHANGE[approach.side]
+    """PullOver makes its own way to the kerbside lane, so it stands in for the lane change."""
+    side = approach.side
+    change = Planner.PULL_OVER if step.do is Do.PULL_OVER else LANE_CHANGE[side]
     lines = [f"(ttc({side}_rear) > 2 s).then({change})"]
     if approach.planner is not Planner.CRUISE:
         opening = f"gap({approach.watched}) > {approach.gap_m} m"
         lines = [f"true.then({approach.planner})", f"({opening}).then({change})"]
-    after = {Do.OVERTAKE: Planner.ACCELERATE, Do.PULL_OVER: Planner.PULL_OVER}
-    lines.append(f"is_lane_change_completed.then({after.get(step.do, Planner.CRUISE)})")
+    if step.do is not Do.PULL_OVER:
+        after = Planner.ACCELERATE if step.do is Do.OVERTAKE else Planner.CRUISE
+        lines.append(f"is_lane_change_completed.then({after})")
     return "\n".join(lines)
 
 

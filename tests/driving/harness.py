@@ -94,6 +94,7 @@ class Manoeuvre:
         scenario = self.edit(from_mapping({"format": 1, **self.scene}, self.title))
         run = Run(scenario, **self.options)
         chain = "\n".join(map(str, run.transcript.events))
+        assert not any(status.fault for status in run.transcript.statuses), chain
         assert not run.assessment.collisions, chain
         assert run.assessment.scores.drivable == 1, chain
         assert run.assessment.extras.red_lights_run == 0, chain

@@ -53,7 +53,7 @@ STEPS = [
         scene(
             "left",
             speed=12,
-            actors=[car(20, 12), *(car(ahead, 12, lane=2) for ahead in (28, 14, 1, -26, -40))],
+            actors=[car(20, 12), *(car(ahead, 12, lane=2) for ahead in (22, 7, -7, -36, -50))],
         ),
         lambda run: "Decelerate" in run.transcript.main.scripts[0],
     ),

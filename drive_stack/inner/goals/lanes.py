@@ -64,7 +64,7 @@ class Overtake(ChangeLane):
         self.reached = False
         if ending and ending is not DONE:
             return ending
-        self.under_way = self.changed
+        self.under_way = self.driver.hurrying = self.changed
         if not len(rows):
             return None
         row = rows[0]

@@ -21,7 +21,7 @@ CATCHING_UP_MPS = 6.0
 class ReachSpeed(Goal):
     def begin(self, start: Moment) -> None:
         step, speed = self.step, start.situation.speed
-        self._before = self.driver.wished_speed
+        self._before, self._start = self.driver.wished_speed, speed
         self._sign = -1 if step.do is Do.SLOWER else 1
         self._open_ended = step.to is None and step.by is None
         change = NOTCH_MPS + NOTCH_SPARE_MPS if step.by is None else step.by
@@ -45,6 +45,7 @@ class ReachSpeed(Goal):
     def check(self, now: Moment) -> Ending | None:
         speed, limit = now.view.speed, now.view.speed_limit
         self.reached = abs(speed - min(self._target, limit)) < SPEED_TOLERANCE_MPS
+        self.driver.hurrying = self.under_way and self._target > self._start
         if self._open_ended:
             self.reached |= self._sign * (speed - self._target) > 0.1 - NOTCH_SPARE_MPS
         return self.held(now, HOLD_S) if self.under_way else None

@@ -11,7 +11,7 @@ from drive_stack.world.plan import Do, Outcome
 from drive_stack.world.side import Side, Turn
 from schedulingdsl import Flag, Planner
 
-AT_KERB_M = 0.2
+AT_KERB_M = 0.27
 MOVING_MPS = 2.2
 TURNING_MPS, BRAKING_MPS2 = 6.0, 3.0
 BEND_CURVATURE = 1 / 300
