@@ -6,7 +6,7 @@ With none of --say, --plan and --script, the scenario's own instructions are giv
 from __future__ import annotations
 
 import argparse
-import json
+import sys
 from dataclasses import fields
 
 from drive_stack.cli.arguments import add_scenario_arguments
@@ -27,17 +27,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scheduler", choices=CHOICES["scheduler"], help="what writes scripts (default: model)")
     add("--model", metavar="GGUF", help="a model file in place of the shipped one")
     add("--latency", type=float, metavar="S", help="charge this for each call, not its real time")
-    add("--out", metavar="DIR", help="a new or empty folder for the run's files")
+    add("--out", metavar="DIR", help="a new or empty folder for the result and its page")
     add("--json", action="store_true", help="print the result as JSON")
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from drive_stack.evaluation.report import write_episode_page
     from drive_stack.inner.loop import InnerLoop
     from drive_stack.inner.settings import Cruise, Settings
     from drive_stack.outer.calls import SimulatedLine
     from drive_stack.sim.assembly import build_outer, build_scenario, needs_model
     from drive_stack.sim.episode import run_episode
-    from drive_stack.sim.result import build_result, claim_folder, summarize, write_result
+    from drive_stack.sim.result import build_result, claim_folder, summarize, to_json, write_result
     from drive_stack.sim.simulator import Simulator, Traffic
     from drive_stack.sim.transcript import Transcript
 
@@ -53,7 +54,9 @@ def run(arguments: argparse.Namespace) -> None:
     transcript = Transcript(None if arguments.json else print)
     run_episode(simulator, inner, outer, transcript)
 
-    result = build_result(options, scenario, simulator.drive(), transcript)
+    drive = simulator.drive()
+    result = build_result(options, scenario, drive, transcript)
     if folder:
         write_result(folder, result)
-    print(json.dumps(result) if arguments.json else summarize(result))
+        print(f"Wrote {write_episode_page(folder, scenario, drive, result)}", file=sys.stderr)
+    print(to_json(result) if arguments.json else summarize(result))

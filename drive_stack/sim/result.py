@@ -1,4 +1,4 @@
-"""A run's `result.json`, and the folder that holds it."""
+"""A run's `result.json`, and the folder that holds it. docs/reports.md lists the keys."""
 
 from __future__ import annotations
 
@@ -10,14 +10,17 @@ from typing import Any
 import numpy as np
 
 from drive_stack.errors import InputError
-from drive_stack.evaluation.judge import judge
+from drive_stack.evaluation.judge import Verdict, judge
 from drive_stack.evaluation.scores import assess
 from drive_stack.options import Options
-from drive_stack.sim.transcript import Exchange, Transcript
+from drive_stack.sim.phases import phases_of
+from drive_stack.sim.transcript import Exchange, Transcript, printable
+from drive_stack.world.plan import Plan
 from drive_stack.world.scenario import Drive, Scenario
 from planners.vehicle import PACIFICA, VehicleState
 
 FORMAT = 1
+RESULT_FILE = "result.json"
 
 
 def build_result(
@@ -35,11 +38,16 @@ def build_result(
         "options": asdict(options),
         **_exchange(main),
         "realized": verdict and verdict.realized,
+        "verdict": verdict and _verdict(verdict, labelled),
         "scores": asdict(assessment.scores),
+        "extras": asdict(assessment.extras),
         "emergency_brakes": transcript.emergency_brakes,
         "tick_ms": {"p50": p50, "p99": p99},
-        "instructions": [_exchange(each) for each in transcript.exchanges.values()],
+        "instructions": [
+            {"task": task, **_exchange(each)} for task, each in transcript.exchanges.items()
+        ],
         "events": [asdict(event) for event in transcript.events],
+        "phases": [asdict(phase) for phase in phases_of(transcript.statuses)],
         "trajectory": [
             [time_s, *PACIFICA.centre(state), state.heading, state.speed]
             for time_s, state in zip(drive.time_s.tolist(), states, strict=True)
@@ -49,12 +57,13 @@ def build_result(
 
 
 def summarize(result: dict[str, Any]) -> str:
-    """One line for the end of a run."""
+    """One line for the end of a run, and the judge's reason if it failed."""
     realized = {True: "realized", False: "not realized", None: "no plan to judge"}
-    return (
+    why = f". {result['verdict']['sentence']}" if result["realized"] is False else ""
+    return printable(
         f"{result['scenario']}: {result['outcome']}, {realized[result['realized']]}, "
         f"closed-loop score {result['scores']['closed_loop']:.3f}, "
-        f"{result['emergency_brakes']} emergency brakes"
+        f"{result['emergency_brakes']} emergency brakes{why}"
     )
 
 
@@ -68,9 +77,25 @@ def claim_folder(out: str) -> Path:
 
 
 def write_result(folder: Path, result: dict[str, Any]) -> Path:
-    partial = folder / "result.json.partial"
-    partial.write_text(json.dumps(result, allow_nan=False) + "\n", encoding="utf-8")
-    return partial.replace(folder / "result.json")
+    return write_whole(folder / RESULT_FILE, f"{to_json(result)}\n".encode())
+
+
+def to_json(document: dict[str, Any]) -> str:
+    return json.dumps(document, allow_nan=False, separators=(",", ":"))
+
+
+def write_whole(path: Path, content: bytes) -> Path:
+    """A reader finds the old file or the new one, never a part."""
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        partial.write_bytes(content)
+        return partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _verdict(verdict: Verdict, labelled: Plan) -> dict[str, Any]:
+    return {"plan": [step.to_json() for step in labelled], **asdict(verdict)}
 
 
 def _exchange(exchange: Exchange) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from drive_stack.inner.interface import Status
 from drive_stack.outer.loop import Output
@@ -13,6 +14,11 @@ from drive_stack.world.scenario import Instruction
 from schedulingdsl import Planner
 
 
+def printable(text: str) -> str:
+    """Control characters in a passenger's words must not reach a terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 @dataclass(frozen=True)
 class Event:
     time_s: float
@@ -20,10 +26,7 @@ class Event:
     text: str
 
     def __str__(self) -> str:
-        # Control characters in a passenger's words must not reach a terminal.
-        lines = (
-            "".join(c if c.isprintable() else " " for c in line) for line in self.text.split("\n")
-        )
+        lines = map(printable, self.text.split("\n"))
         return f"{self.time_s:5.1f} s  {self.kind:<8} " + f"\n{'':18}".join(lines)
 
 
@@ -97,7 +100,7 @@ class Transcript:
     @property
     def emergency_brakes(self) -> int:
         on = [False] + [bool(status.emergency) for status in self.statuses]
-        return sum(now and not before for before, now in zip(on, on[1:], strict=False))
+        return sum(now and not before for before, now in pairwise(on))
 
     def _reply(self, reply: Reply) -> None:
         self._note(reply.time_s, "reply", reply.text)
