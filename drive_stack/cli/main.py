@@ -10,7 +10,18 @@ from typing import NoReturn
 
 from drive_stack.errors import InputError
 
-COMMANDS = ("launch", "say", "run", "understand", "check", "scenarios", "score", "model", "train")
+COMMANDS = (
+    "launch",
+    "say",
+    "run",
+    "understand",
+    "check",
+    "scenarios",
+    "score",
+    "report",
+    "model",
+    "train",
+)
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

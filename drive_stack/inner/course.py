@@ -40,15 +40,18 @@ class Shift:
     duration_s: float = 4.0
     momentum: float = 0.0  # The sideways speed at the start, in metres for a whole phase.
     phase: float = 0.0
+    least_m: float = 0.0
 
     @classmethod
-    def begin(cls, view: View, end: float, duration_s: float) -> Shift:
-        shift = cls(view.centre_d, end, duration_s)
+    def begin(cls, view: View, end: float, duration_s: float, least_m: float = 0.0) -> Shift:
+        shift = cls(view.centre_d, end, duration_s, least_m=least_m)
         return replace(shift, momentum=view.angle * shift.length(view.speed))
 
     def length(self, speed: float) -> float:
-        # The second term keeps the curvature within what the steering can do.
-        return max(speed * self.duration_s, 3.0 + 5.0 * abs(self.end - self.start) ** 0.5)
+        # The last term keeps the curvature within what the steering can do.
+        return max(
+            speed * self.duration_s, self.least_m, 3.0 + 5.0 * abs(self.end - self.start) ** 0.5
+        )
 
     def advanced(self, speed: float, dt: float) -> Shift:
         return replace(self, phase=min(self.phase + speed * dt / self.length(speed), 1.0))

@@ -30,7 +30,7 @@ class Margins(NamedTuple):
 
 
 TO_START = Margins(1.5, 0.25, 0.55, 1.0, 2.5, 0.05)
-TO_CONTINUE = Margins(0.6, 0.05, 0.2, 0.4, 6.0, 0.5)
+TO_CONTINUE = Margins(0.8, 0.05, 0.3, 0.65, 6.0, 0.5)
 """Looser, so that a neighbour who hovers at the threshold cannot make the decision flip."""
 
 

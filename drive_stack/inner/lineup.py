@@ -19,6 +19,7 @@ CRAWL_MPS = 1.0
 NEAR_M, NEAR_S = 15.0, 1.5
 SPARE_M = 2.5  # Beyond what the supervisor asks for.
 PLACE_GAIN = 0.6  # 1/s
+MATCHING_S = 1.2
 OUTLOOK_S = 3.0
 BUMPERS_M = 5.0  # From centre to centre of two cars that touch, where a car's length is unknown.
 
@@ -45,10 +46,24 @@ def clear_m(car: Car) -> float:
     return car.gap_m or min(abs(car.ahead_m) - BUMPERS_M, 0.0)
 
 
+def hopeless(situation: Situation, side: Side) -> bool:
+    """Whether the gap that the car is beside is too short, and is not about to open."""
+    cars = [car for car in situation.cars if car.lane == side.sign]
+    front = next((car for car in cars if car.ahead_m > 0), None)
+    rear = next((car for car in cars if car.ahead_m <= 0), None)
+    if not front or not rear:
+        return False
+    room = clear_m(front) + clear_m(rear) + (front.speed - rear.speed) * MATCHING_S
+    needed = TO_START.standoff_m + TO_START.ahead_s * front.speed
+    return room < needed + room_behind(TO_START, rear.speed, rear.speed)
+
+
 def _hold_place(situation: Situation, near: list[Car], lead: Car | None) -> float:
     speed = situation.speed
-    front = next((car for car in near if car.ahead_m > 0), None)
-    rear = next((car for car in near if car.ahead_m <= 0), None)
+    # A car alongside counts where it will be by the time our speeds could match.
+    soon = {car: car.ahead_m + (car.gap_m == 0) * (car.speed - speed) * MATCHING_S for car in near}
+    front = next((car for car in near if soon[car] > 0), None)
+    rear = next((car for car in near if soon[car] <= 0), None)
     fastest, slowest = math.inf, -math.inf
     if front:
         wanted = TO_START.standoff_m + TO_START.ahead_s * speed + SPARE_M

@@ -21,6 +21,7 @@ from planners.pace import Lead, Mode
 from planners.vehicle import Vehicle
 
 CHANGE_S, RETURN_S, SIDESTEP_S = 3.6, 3.0, 3.0
+UNHURRIED_M = 17.0  # The length of a slow lane change, unless the car must steer round a queue.
 ABORT_AFTER_S = 0.25  # A change must look unsafe for this long.
 RETRY_S = 1.5
 NO_RETURN_S = 0.4  # The point of no return: this long before the centre crosses the line.
@@ -116,7 +117,11 @@ class Supervisor:
         if self._corridor:
             view = View(self._corridor, present, self._vehicle)
             astray = abs(view.centre_d - self._shift.offsets(np.zeros(1), view.speed)[0])
-            if astray < LOST_M / 2 and abs(view.angle) < LOST_RAD and view.s > -LOST_M:
+            if (
+                astray < LOST_M / 2
+                and abs(view.angle) < LOST_RAD
+                and -LOST_M < view.s < self._corridor.path.length + LOST_M
+            ):
                 self._corridor = self._router.renew(self._corridor, view.centre_s)
                 same = self._corridor is view.corridor
                 return view if same else View(self._corridor, present, self._vehicle)
@@ -137,7 +142,8 @@ class Supervisor:
 
     def _start(self, request: Request, side: Side) -> Proposal | None:
         view = self.view
-        length_m = Shift(0.0, 3.5, CHANGE_S).length(view.speed)
+        least_m = 0.0 if _boxed_in(view) else UNHURRIED_M
+        length_m = Shift(0.0, 3.5, CHANGE_S, least_m=least_m).length(view.speed)
         lane = access.lane_beside(view, side, length_m)
         if isinstance(lane, str):
             self.denial = lane
@@ -146,7 +152,7 @@ class Supervisor:
         if reason := access.unfit(view, target, side, length_m):
             self.denial = reason
             return None
-        proposal = self._merge(target, Shift.begin(target, 0.0, CHANGE_S), request)
+        proposal = self._merge(target, Shift.begin(target, 0.0, CHANGE_S, least_m), request)
         self.denial = self._objection(proposal, TO_START, f"in the {side} lane")
         travel = proposal.states[-1, mpc.S] - target.s
         if not self.denial and travel < length_m / 2 and proposal.states[-1, mpc.SPEED] < 1.0:
@@ -239,3 +245,9 @@ class Supervisor:
         found = access.find_spot(view, at_kerb=at_kerb)
         self._spot = found and (view.corridor, found)
         return found
+
+
+def _boxed_in(view: View) -> bool:
+    flow = view.flow
+    in_lane = (np.abs(flow.d[:, 0]) < 2.0) & (flow.s[:, 0] > view.centre_s)
+    return bool((in_lane & (flow.s[:, -1] < view.front_s + UNHURRIED_M)).any())

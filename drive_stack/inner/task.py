@@ -10,6 +10,7 @@ from drive_stack.inner.goals import goal_for
 from drive_stack.inner.goals.goal import DONE, Ending, Goal, Moment
 from drive_stack.inner.goals.places import at_rest
 from drive_stack.inner.interface import Order, Progress
+from drive_stack.inner.lineup import hopeless
 from drive_stack.inner.situation import Situation
 from drive_stack.inner.steps import SIDE_OF, UNSCRIPTED, planners_for
 from drive_stack.inner.supervisor import PLACE_TO_STOP
@@ -18,6 +19,7 @@ from schedulingdsl import Flag, Monitor, Planner, ScriptError, parse
 
 FRESH_S = 1.0  # A script written longer than this before its step began is soon rewritten.
 HELD_BACK_S = 6.0
+STUCK_S = 1.5
 LINGER_S = 0.5
 
 
@@ -90,6 +92,9 @@ class Task:
         # A script that has ended asks for no more, though the step may need another lane change.
         idle = self._driver.lining_up and not self._driver.wants_change
         spent = spent or (idle and monitor is not None and monitor.finished)
+        towards = self._driver.towards
+        if towards and self._driver.supervisor.denial and age_s > STUCK_S:
+            spent = spent or (self._driver.lining_up and hopeless(now.situation, towards))
         scripted = step is not None and step.do not in UNSCRIPTED
         return Progress(
             self.number,

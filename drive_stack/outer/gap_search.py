@@ -16,7 +16,8 @@ from schedulingdsl import Planner, Quantity, Role
 STEP_S, HORIZON_S = 0.5, 10.0
 RATE_MPS2 = 1.6
 GAPS_M = (3, 8, 12, 16, 22)
-DOUBTS_MPS = (0.0, 0.6, -0.6)  # Neighbours drift: try each pair of them closing, and parting.
+# Neighbours do not keep their speeds. Each pair is tried on alternate cars along the lane.
+DOUBTS_MPS = ((0.0, 0.0), (0.6, -0.6), (-0.6, 0.6), (1.0, 1.0))
 SPARE_M = 0.7
 PREPARING_S = 0.4  # Counted against a script that speeds up or drops back.
 PASSING_M = 18.0  # The lead that a lane must gain on a car for us to get past it there.
@@ -53,13 +54,13 @@ def best_approach(situation: Situation, side: Side | None, *, overtaking: bool) 
     return best
 
 
-def _time_s(situation: Situation, approach: Approach, doubt_mps: float, overtaking: bool) -> float:
+def _time_s(
+    situation: Situation, approach: Approach, doubt_mps: tuple[float, float], overtaking: bool
+) -> float:
     """When the lane change could start. With no gap in reach, getting further along counts."""
     side, planner = approach.side, approach.planner
     beside = sorted((c for c in situation.cars if c.lane == side.sign), key=lambda c: c.ahead_m)
-    cars = [
-        c._replace(speed=max(c.speed + doubt_mps * (-1) ** i, 0.0)) for i, c in enumerate(beside)
-    ]
+    cars = [c._replace(speed=max(c.speed + doubt_mps[i % 2], 0.0)) for i, c in enumerate(beside)]
     lead = situation.car(Role.FRONT)
     now = replace(situation, cars=tuple(sorted(cars + ([lead] if lead else []), key=clear_m)))
     for step in range(round(HORIZON_S / STEP_S)):
@@ -92,8 +93,10 @@ def _passing_s(now: Situation, side: Side) -> float:
     ahead = [car for car in now.cars if car.lane == side.sign and car.ahead_m > 0]
     if not lead or not ahead:
         return 0.0
-    gain_m = min(car.ahead_m - lead.ahead_m + (car.speed - lead.speed) * 6.0 for car in ahead)
-    return min(max(PASSING_M - gain_m, 0.0), 2 * HORIZON_S)
+    waits_s = (
+        (PASSING_M - car.ahead_m + lead.ahead_m) / max(car.speed - lead.speed, 0.5) for car in ahead
+    )
+    return min(max(0.0, *waits_s) / 2, HORIZON_S)
 
 
 def _advance(now: Situation, aim: float) -> Situation:

@@ -26,7 +26,7 @@ def lane_change_script(step: Step, approach: Approach) -> str:
     """PullOver makes its own way to the kerbside lane, so it stands in for the lane change."""
     side = approach.side
     change = Planner.PULL_OVER if step.do is Do.PULL_OVER else LANE_CHANGE[side]
-    lines = [f"(ttc({side}_rear) > 2 s).then({change})"]
+    lines = [f"is_lane_exist({side}).then({change})"]
     if approach.planner is not Planner.CRUISE:
         opening = f"gap({approach.watched}) > {approach.gap_m} m"
         lines = [f"true.then({approach.planner})", f"({opening}).then({change})"]

@@ -79,10 +79,20 @@ class Simulator:
     def _at_edge(self) -> bool:
         roadmap, ego = self.scenario.roadmap, self._ego[-1]
         reach = PACIFICA.axle_to_front_m + ego.speed * FRAME_S + EDGE_MARGIN_M
-        ahead = [ego.x + reach * math.cos(ego.heading), ego.y + reach * math.sin(ego.heading)]
-        match = roadmap.match(np.array([ahead]), np.array([ego.heading]), cars_only=True)
-        lane = roadmap.lane_list[match.lane[0]]
-        return bool(match.s[0] >= lane.path.length) and roadmap.leaves_map(lane)
+        reaches = np.array([PACIFICA.axle_to_centre_m, reach])
+        points = np.array([ego.x, ego.y]) + reaches[:, None] * (
+            math.cos(ego.heading),
+            math.sin(ego.heading),
+        )
+        match = roadmap.match(points, np.full(2, ego.heading), cars_only=True)
+        # Ahead of a clipped lane's end there may be another lane, so ask under the car too.
+        beyond = match.s + reach - reaches
+        beyond[0] *= abs(match.d[0]) < 1.0 and abs(match.heading_error[0]) < 0.1
+        lanes = [roadmap.lane_list[i] for i in match.lane]
+        return any(
+            s >= lane.path.length and roadmap.leaves_map(lane)
+            for s, lane in zip(beyond, lanes, strict=True)
+        )
 
 
 def redrive(scenario: Scenario, ego_states: Floats, traffic: str) -> Drive:

@@ -53,9 +53,9 @@ STEPS = [
         scene(
             "left",
             speed=12,
-            actors=[car(20, 12), *(car(ahead, 12, lane=2) for ahead in (22, 7, -7, -36, -50))],
+            actors=[car(20, 12), *(car(ahead, 12, lane=2) for ahead in (22, 8, -8, -42, -55))],
         ),
-        lambda run: "Decelerate" in run.transcript.main.scripts[0],
+        lambda run: run.switches[0] == "Cruise -> Decelerate",
     ),
     Manoeuvre(
         "left after a fast car has passed",

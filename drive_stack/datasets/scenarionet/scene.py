@@ -67,6 +67,9 @@ def _tracks(tracks: Mapping[Any, Any], steps: int, step_s: float) -> Tracks:
         for index, key in ((HEADING, "heading"), (LENGTH, "length"), (WIDTH, "width")):
             own[:, index] = np.ravel(recorded[key])
         own[:, VX:] = np.asarray(recorded["velocity"])[:, :2]
+        # The nuScenes converter ends each track with a velocity of zero, however fast it was.
+        speed = np.hypot(*own[:, VX:].T)
+        own[1:][(speed[1:] == 0) & (speed[:-1] > 1.0), VX:] = np.nan
         own[~np.ravel(recorded["valid"]).astype(bool)] = np.nan
         # The nuScenes converter swaps the sides of the recording car.
         if kind is Kind.VEHICLE and np.nansum(own[:, WIDTH]) > 2 * np.nansum(own[:, LENGTH]):
