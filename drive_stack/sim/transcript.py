@@ -11,7 +11,6 @@ from drive_stack.outer.loop import Output
 from drive_stack.outer.replies import Reply, ending
 from drive_stack.world.plan import Outcome, Plan, format_plan
 from drive_stack.world.scenario import Instruction
-from schedulingdsl import Planner
 
 
 def printable(text: str) -> str:
@@ -50,13 +49,14 @@ class Transcript:
         self._tell = tell
 
     def add_status(self, status: Status, tick_ms: float) -> None:
-        last = self.statuses[-1] if self.statuses else None
+        last = self.statuses[-1] if self.statuses else Status(0.0)
         self.statuses.append(status)
         self.tick_ms.append(tick_ms)
         exchange = self.exchanges.get(status.progress.task)
         if exchange and status.progress.script and exchange.armed_after_s is None:
             exchange.armed_after_s = round(status.time_s - exchange.instruction.at_s, 3)
-        if (now := _driver(status)) != (before := _driver(last) if last else Planner.CRUISE):
+        before, now = (driver(each.planner, each.emergency) for each in (last, status))
+        if now != before:
             self._note(status.time_s, "planner", f"{before} -> {now}")
 
     def add_output(self, output: Output) -> None:
@@ -114,5 +114,5 @@ class Transcript:
             self._tell(self.events[-1])
 
 
-def _driver(status: Status) -> str:
-    return "EmergencyBrake" if status.emergency else status.planner
+def driver(planner: str, emergency: str) -> str:
+    return "EmergencyBrake" if emergency else planner

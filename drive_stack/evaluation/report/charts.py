@@ -11,6 +11,7 @@ from typing import NamedTuple
 from drive_stack.evaluation.report.stored import Run
 from drive_stack.evaluation.scores.assessment import LEAST_TTC_S
 from drive_stack.sim.phases import State
+from drive_stack.sim.transcript import driver
 
 HALF_HEIGHT_TTC_S = 4.0
 TTC_MARKS_S = (0, 1, 3, 10)
@@ -87,7 +88,7 @@ class Charts:
         return self._bands(lambda state: state.requested)
 
     def granted(self) -> list[Band]:
-        return self._bands(driver)
+        return self._bands(lambda state: driver(state.planner, state.emergency))
 
     def _bands(self, planner_of: Callable[[State], str]) -> list[Band]:
         starts = [(t, planner_of(phase.state)) for phase in self._phases for t in phase.time_s[:1]]
@@ -101,10 +102,6 @@ class Charts:
     def _curve(self, style: str, label: str, heights: Iterable[tuple[float, float]]) -> Curve:
         points = " ".join(f"{self.place(t):g},{100 * (1 - height):.1f}" for t, height in heights)
         return Curve(style, label, points)
-
-
-def driver(state: State) -> str:
-    return "EmergencyBrake" if state.emergency else state.planner
 
 
 def _squeeze(ttc_s: float | None) -> float:

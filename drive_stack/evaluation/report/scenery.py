@@ -49,12 +49,12 @@ class Window:
         return [(x, y) for x, y in (points - self.origin).round(2).tolist()]
 
     def lines(self, lines: Iterable[Floats]) -> list[Line]:
-        parts = self._clip(map(shapely.LineString, lines), shapely.LineString)
+        parts = self._clip(map(shapely.LineString, lines), "LineString")
         return [self._trace(part) for part in parts]
 
     def areas(self, polygons: Iterable[shapely.Polygon]) -> list[Area]:
         """Merged, and the largest first, so that one inside another's hole is painted later."""
-        parts = self._clip(polygons, shapely.Polygon)
+        parts = self._clip(polygons, "Polygon")
         merged = shapely.union_all([part.buffer(SEAM_M, join_style="mitre") for part in parts])
         pieces = shapely.get_parts(merged.buffer(-SEAM_M, join_style="mitre"))
         return [
@@ -63,10 +63,10 @@ class Window:
             if not piece.is_empty
         ]
 
-    def _clip(self, shapes: Iterable[shapely.Geometry], kind: type) -> list[shapely.Geometry]:
+    def _clip(self, shapes: Iterable[shapely.Geometry], kind: str) -> list[shapely.Geometry]:
         valid = (shapely.make_valid(shape) for shape in shapes if self.shows(shape))
         parts = (part for shape in valid for part in shapely.get_parts(shape & self._area))
-        return [part for part in parts if isinstance(part, kind) and not part.is_empty]
+        return [part for part in parts if part.geom_type == kind and not part.is_empty]
 
     def _trace(self, shape: shapely.Geometry) -> Line:
         return self.line(shapely.get_coordinates(shape.simplify(TOLERANCE_M)))

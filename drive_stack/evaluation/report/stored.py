@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sized
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -90,7 +91,7 @@ def read_run(folder: Path) -> Run:
         _read(folder / SCENE_FILE, Footage, footage.FORMAT),
     )
     scene, driven = run.footage, run.result.trajectory
-    by_frame = [scene.ego, scene.camera_rad, scene.ttc_s]
+    by_frame: list[Sized] = [scene.ego, scene.camera_rad, scene.ttc_s]
     by_frame += [actor.poses for actor in scene.actors]
     by_frame += [signal.colours for signal in scene.signals]
     if any(len(column) != len(driven) for column in by_frame):
@@ -109,8 +110,8 @@ def _read(path: Path, kind: type[T], version: int) -> T:
                 "use the release that wrote it"
             )
         return TypeAdapter(kind).validate_python(document)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path} is not valid JSON ({error}); {REMEDY}") from None
+    except json.JSONDecodeError as failure:
+        raise InputError(f"{path} is not valid JSON ({failure}); {REMEDY}") from None
     except ValidationError as failure:
         error = failure.errors()[0]
         place = ".".join(map(str, error["loc"]))

@@ -20,9 +20,10 @@ function tickAt(phases, time) {
 }
 
 function showDialogue(events, time) {
-  const latest = (kind) => events.findLast((e) => e.kind === kind && e.time_s <= time)?.text;
-  byId("words").textContent = latest("words") ? `“${latest("words")}”` : "";
-  byId("reply").textContent = latest("reply") ?? "";
+  const latest = (kind) => events.findLast((e) => e.kind === kind && e.time_s <= time);
+  const [words, reply] = [latest("words"), latest("reply")];
+  byId("words").textContent = words ? `“${words.text}”` : "";
+  byId("reply").textContent = reply ? `Car, at ${reply.time_s.toFixed(1)} s: ${reply.text}` : "";
   events.forEach((event, i) => {
     byId("events").children[i].classList.toggle("later", event.time_s > time);
   });
@@ -49,10 +50,10 @@ function showScript({ script, line, fired }, predicates, tick) {
 function showDecision({ requested, planner, reason, binding, emergency, fault }) {
   const rows = [
     ["Requested", requested, ""],
-    ["Granted", planner, planner === requested ? "" : "withheld"],
+    ["Granted", planner, planner === requested ? "" : "warn"],
     ["Bound by", binding || "nothing", ""],
     ["Reason", reason, ""],
-    ["Emergency brake", emergency, "bad"],
+    ["Emergency", emergency, "bad"],
     ["Fault", fault, "bad"],
   ].filter(([, text]) => text);
   byId("decision").replaceChildren(
