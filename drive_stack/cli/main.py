@@ -18,6 +18,7 @@ COMMANDS = (
     "check",
     "scenarios",
     "score",
+    "stress",
     "report",
     "model",
     "train",

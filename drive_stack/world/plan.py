@@ -46,7 +46,7 @@ TURNS = frozenset({Do.TURN_LEFT, Do.TURN_RIGHT, Do.STRAIGHT})
 SPEED_UNITS = {"m/s": 1.0, "km/h": 1 / 3.6, "mph": 0.44704}
 DISTANCE_UNITS = {"m": 1.0, "km": 1000.0, "ft": 0.3048, "yd": 0.9144, "mi": 1609.344}
 TIME_UNITS = {"s": 1.0, "min": 60.0}
-_UNIT_SPELLINGS = {"m_s": "m/s", "mps": "m/s", "kph": "km/h", "kmh": "km/h", "sec": "s"}
+UNIT_SPELLINGS = {"m_s": "m/s", "mps": "m/s", "kph": "km/h", "kmh": "km/h", "sec": "s"}
 
 # The fields that a step may carry, at most one at a time, and the units that each is typed in.
 _FIELDS: dict[Do, dict[str, dict[str, float]]] = {
@@ -166,7 +166,7 @@ def _amount(do: Do, text: str) -> dict[str, float]:
     if match := _AMOUNT.fullmatch(text):
         name, sign, number, unit = match.groups()
         name = name or ("by" if do is Do.GAP and sign else None)
-        unit = _UNIT_SPELLINGS.get(unit, unit)
+        unit = UNIT_SPELLINGS.get(unit, unit)
         for field, units in fields.items():
             if unit in units and name in (None, field):
                 return {field: round(float(sign + number) * units[unit], 4)}

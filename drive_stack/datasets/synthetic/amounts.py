@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from drive_stack.world.plan import _UNIT_SPELLINGS, DISTANCE_UNITS, SPEED_UNITS, TIME_UNITS
+from drive_stack.world.plan import DISTANCE_UNITS, SPEED_UNITS, TIME_UNITS, UNIT_SPELLINGS
 from drive_stack.yamlfile import amount
 
 MAX_DURATION_S = 600.0
@@ -15,7 +15,7 @@ MAX_DENSITY = 200.0
 
 
 def _spelt_anyhow(units: dict[str, float]) -> dict[str, float]:
-    return units | {other: units[unit] for other, unit in _UNIT_SPELLINGS.items() if unit in units}
+    return units | {other: units[unit] for other, unit in UNIT_SPELLINGS.items() if unit in units}
 
 
 _SECONDS, _SPEEDS = _spelt_anyhow(TIME_UNITS), _spelt_anyhow(SPEED_UNITS)

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+from drive_stack.errors import InputError
+from drive_stack.world.plan import format_plan, parse_plan
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        (
+            "wait(3 s), left, faster",
+            [{"do": "wait", "seconds": 3}, {"do": "left"}, {"do": "faster"}],
+        ),
+        (" Pull Over, ", [{"do": "pull_over"}]),
+        ("speed(72km/h)", [{"do": "speed", "to": 20}]),
+        ("slower(by=10 mph)", [{"do": "slower", "by": 4.4704}]),
+        (
+            "gap(30 m), gap(-5 m), gap(by 5 m)",
+            [{"do": "gap", key: m} for key, m in [("to", 30), ("by", -5), ("by", 5)]],
+        ),
+        ("wait(0.5 km)", [{"do": "wait", "meters": 500}]),
+        ("overtake(side=right)", [{"do": "overtake", "side": "right"}]),
+        ("none", []),
+    ],
+)
+def test_typed_and_json_forms_agree(text, steps):
+    plan = parse_plan(text)
+    assert [step.to_json() for step in plan] == steps
+    assert parse_plan(json.dumps(steps)) == parse_plan(format_plan(plan)) == plan
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("overtkae", "did you mean 'overtake'"),
+        ("speed(50)", "km/h"),
+        ("speed", "needs an amount"),
+        ("wait(3 mph)", "units"),
+        ("left(2)", "takes nothing"),
+        ("faster(-3 m/s)", "positive"),
+        ("overtake(up)", "left or right"),
+        ('[{"do": "left", "by": 2}]', "cannot take"),
+        ('[{"do": "speed", "to": 1e999}]', "positive"),
+        ('["left"]', "list of steps"),
+        ("[{", "not valid JSON"),
+        ("left, " * 17, "at most 16"),
+    ],
+)
+def test_bad_plan_names_its_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_plan(text)
