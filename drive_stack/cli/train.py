@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--rank", _number(int, 1), Recipe.rank, "of the adapter")
     add("--learning-rate", _number(float, 0, 1), Recipe.learning_rate, "at its peak")
     add("--batch-size", _number(int, 1), Recipe.batch_size, "examples in a step")
-    add("--dropout", _number(float, 0, 1), Recipe.dropout, "on the adapter's inputs")
+    add("--noise", _number(float, 0), Recipe.noise, "on embeddings, as a share of their deviation")
     add("--seed", _number(int, 0, 2**32), Recipe.seed, "of augmentation, order and weights")
     parser.add_argument(
         "--merged", action="store_true", help="also write the whole model to OUT/merged"
@@ -94,9 +94,11 @@ def _examples(arguments: argparse.Namespace) -> list[Example]:
 
     if arguments.examples:
         return read_examples(arguments.examples)
+    from tqdm import tqdm
+
     from drive_stack.training.demonstrations import collect
 
-    demonstrations = collect(range(arguments.scenes))
+    demonstrations = collect(tqdm(range(arguments.scenes), unit="scene", disable=None))
     return build_examples(demonstrations, arguments.epochs, arguments.hold_out, arguments.seed)
 
 

@@ -25,10 +25,10 @@ def run(arguments: argparse.Namespace) -> None:
     from drive_stack.model.store import resolve
     from drive_stack.world.plan import Outcome, format_plan
 
-    text = read_text(arguments.file)
+    text = read_text(arguments.file).rstrip()
     model = LanguageModel(resolve(arguments.model))
-    # A blank line gets its answer too, so that the lines in and out stay in step.
-    for line in text.removesuffix("\n").split("\n") if text else []:
+    # A blank line between others gets its answer too, so that the lines in and out stay in step.
+    for line in map(str.strip, text.split("\n")) if text else []:
         understanding = model.understand(line)
         plan, question = understanding.plan, understanding.question
         outcome = Outcome.UNCLEAR if question else "planned" if plan else Outcome.NO_ACTION

@@ -21,14 +21,13 @@ class Utterance(NamedTuple):
 
 
 def read_utterances(path: str | Path) -> list[Utterance]:
-    """One `LABEL<TAB>UTTERANCE` a line. Blank lines are skipped."""
+    """One `LABEL<TAB>UTTERANCE` a line. Blank lines and further columns are skipped."""
     utterances = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip():
             continue
-        written, _, text = line.strip().partition("\t")
-        # Spreadsheets put quotes round a cell that holds a comma.
-        label = re.sub(r"\s*,\s*", ", ", " ".join(written.strip('"').lower().split()))
+        written, text, *_ = map(_unquoted, f"{line.strip()}\t".split("\t"))
+        label = re.sub(r"\s*,\s*", ", ", " ".join(written.lower().split()))
         if not text:
             raise InputError(f"{path}:{number}: write a plan, a tab, and then the utterance")
         if not re.fullmatch(LABEL, label):
@@ -36,7 +35,7 @@ def read_utterances(path: str | Path) -> list[Utterance]:
                 f"{path}:{number}: {written[:60]!r} is not a plan; "
                 "write none, unclear, or steps such as 'wait(3 s), left'"
             )
-        utterances.append(Utterance(label, text.strip()))
+        utterances.append(Utterance(label, text))
     if not utterances:
         raise InputError(f"{path} holds no utterances; write a plan, a tab and one on each line")
     return utterances
@@ -53,3 +52,9 @@ def training_utterances(held_out: Collection[str] = ()) -> list[Utterance]:
         if voice not in held_out
         for utterance in read_utterances(TRAIN / f"{voice}.tsv")
     ]
+
+
+def _unquoted(cell: str) -> str:
+    """Spreadsheets put quotes round a cell, and double those inside it."""
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell.strip())
+    return quoted[1].replace('""', '"') if quoted else cell.strip()

@@ -45,7 +45,7 @@ class Decoder:
         written: list[int] = []
         probability = 1.0
         while not matcher.is_stopped():
-            # What the grammar leaves no choice about goes to the model in the next choice's batch.
+            # What the grammar leaves no choice about reaches the model with the next choice.
             tokens = matcher.compute_ff_tokens()
             if not tokens:
                 allowed = np.flatnonzero(np.frombuffer(matcher.compute_logit_bias(), np.uint8))

@@ -18,6 +18,7 @@ from drive_stack.errors import InputError
 
 CONTEXT_TOKENS = 2048
 _MICRO_BATCH_TOKENS = 128
+_SMALLEST_BATCH = 7  # Fewer tokens are quicker one by one: two together cost as much as three.
 
 _discard_log = llama_cpp.llama_log_callback(lambda level, text, data: None)
 
@@ -93,12 +94,22 @@ class Context:
         return False
 
     def extend(self, tokens: Sequence[int]) -> NDArray[np.float32]:
-        """Appends tokens as one batch. The next token's logits last until the next call."""
+        """Appends tokens. The next token's logits last until the next call."""
+        size = len(tokens) if len(tokens) >= _SMALLEST_BATCH else 1
+        for start in range(0, len(tokens), size):
+            self._decode(tokens[start : start + size], predict=start + size == len(tokens))
+        logits = llama_cpp.llama_get_logits_ith(self._handle, -1)
+        return np.ctypeslib.as_array(logits, (self._network.tokenizer.vocab_size,))
+
+    def _decode(self, tokens: Sequence[int], *, predict: bool) -> None:
+        """Without `predict` the output layer is skipped, which is a fifth of the work."""
         array = (llama_cpp.llama_token * len(tokens))(*tokens)
-        if llama_cpp.llama_decode(self._handle, llama_cpp.llama_batch_get_one(array, len(array))):
+        wanted = (ctypes.c_int8 * len(tokens))()
+        wanted[-1] = predict
+        batch = llama_cpp.llama_batch_get_one(array, len(tokens))
+        batch.logits = wanted
+        if llama_cpp.llama_decode(self._handle, batch):
             raise InputError(
                 f"{self._network.path} did not finish within {CONTEXT_TOKENS} tokens; "
                 "use a model from 'drive-stack train'"
             )
-        logits = llama_cpp.llama_get_logits_ith(self._handle, -1)
-        return np.ctypeslib.as_array(logits, (self._network.tokenizer.vocab_size,))

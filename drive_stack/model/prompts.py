@@ -74,7 +74,8 @@ def _step(step: Step) -> str:
 def _sides(brief: Brief) -> tuple[Side, ...]:
     if brief.side:
         return (brief.side,)
-    return tuple(Side) if brief.step.do in (Do.CHANGE_LANE, Do.OVERTAKE) else ()
+    kerb = brief.situation.kerb  # The fast side comes first, which tells the side of driving.
+    return (kerb.other, kerb) if brief.step.do in (Do.CHANGE_LANE, Do.OVERTAKE) else ()
 
 
 def _cars(situation: Situation, lane: int) -> str:

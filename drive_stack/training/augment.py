@@ -66,7 +66,11 @@ def mirror(utterance: Utterance) -> Utterance:
     label, text = utterance
     if label == NONE or not all(map(_SIDE.search, utterance)) or _UNSAFE_TO_MIRROR.search(text):
         return utterance
-    return Utterance._make(_SIDE.sub(lambda side: Side(side[0]).other, part) for part in utterance)
+    return Utterance(_SIDE.sub(_other_side, label), _SIDE.sub(_other_side, text))
+
+
+def _other_side(side: re.Match[str]) -> str:
+    return Side(side[0]).other
 
 
 def _repunctuate(text: str, random: Random) -> str:
@@ -84,7 +88,7 @@ def _mistype(text: str, random: Random) -> str:
         return text
     word = random.choice(words)
     at = random.randrange(word.start() + 1, word.end() - 1)
-    first, second = text[at : at + 2]
+    first, second = text[at], text[at + 1]
     wrong = random.choice(string.ascii_lowercase)
     slip = random.choice([second, second + first, first + first + second, wrong + second])
     return text[:at] + slip + text[at + 2 :]

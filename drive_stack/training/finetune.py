@@ -45,6 +45,7 @@ class Run:
         torch.manual_seed(recipe.seed)
         self._tokenizer, self._model = _load(recipe)
         self._examples: list[Tokens] = tokenize(self._tokenizer, examples)
+        self._noise = recipe.noise * self._model.get_input_embeddings().weight.std().item()
         self._trained = [weight for weight in self._model.parameters() if weight.requires_grad]
         self._optimizer = torch.optim.AdamW(self._trained, betas=(0.9, 0.98), fused=True)
         self.steps = math.ceil(len(examples) / recipe.batch_size)
@@ -69,7 +70,7 @@ class Run:
         # Seeding each step spares the checkpoint the generators' states.
         torch.manual_seed(recipe.seed * self.steps + self.step)
         batch = self._examples[self.step * recipe.batch_size : (self.step + 1) * recipe.batch_size]
-        loss = accumulate_gradients(self._model, batch)
+        loss = accumulate_gradients(self._model, batch, self._noise)
         torch.nn.utils.clip_grad_norm_(self._trained, 1.0)
         done = (self.step + 0.5) / self.steps
         ramp = min(done / _WARMUP_SHARE, (1 - done) / (1 - _WARMUP_SHARE))
@@ -136,7 +137,6 @@ def _load(recipe: Recipe) -> tuple[Any, Any]:
         target_modules="all-linear",
         r=recipe.rank,
         lora_alpha=2 * recipe.rank,
-        lora_dropout=recipe.dropout,
     )
     device = "cuda" if torch.cuda.is_available() else "cpu"
     return tokenizer, peft.get_peft_model(base, lora).to(device).train()

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-EPOCHS = 6
-SCENES = 400
+EPOCHS = 10
+SCENES = 1000
 
 
 @dataclass(frozen=True)
 class Recipe:
     base: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
     rank: int = 24
-    learning_rate: float = 1e-3
-    batch_size: int = 64
-    dropout: float = 0.05
+    learning_rate: float = 3e-3
+    batch_size: int = 128
+    noise: float = 0.5  # On the input embeddings, as a share of their own deviation.
     seed: int = 0
