@@ -29,12 +29,22 @@ def run_node(name: str, build: Callable[[Node], object], interrupted: int = 0) -
     """Spins until a signal or SystemExit. `interrupted` is the exit code after a signal."""
     if launcher := os.environ.get(LAUNCHER_VARIABLE):
         threading.Thread(target=_end_with, args=(int(launcher),), daemon=True).start()
-    stop = threading.Event()
     # rclpy's own handlers would shut the context down under a running callback.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = Node(name, automatically_declare_parameters_from_overrides=True)
+    node, stop = Node(name, automatically_declare_parameters_from_overrides=True), threading.Event()
+
+    def leave() -> None:
+        node.destroy_node()
+        rclpy.shutdown()
+
+    def abandon() -> None:
+        """Building may take minutes, and an exception would be lost in llama.cpp's callbacks."""
+        _on_stop_signals(stop.set)
+        leave()
+        os._exit(interrupted)
+
     try:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Building may take minutes.
+        _on_stop_signals(abandon)
         check_names(node.get_parameters_by_prefix(""), name, *_ROS_PARAMETERS)
         build(node)
         _on_stop_signals(stop.set)
@@ -42,16 +52,13 @@ def run_node(name: str, build: Callable[[Node], object], interrupted: int = 0) -
         executor.add_node(node)
         while not stop.is_set():
             executor.spin_once(POLL_S)
+        return interrupted
     except (InputError, OSError) as error:
         print(f"drive-stack: {error}", file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
-        pass
     finally:
         _on_stop_signals(stop.set)
-        node.destroy_node()
-        rclpy.shutdown()
-    return interrupted
+        leave()
 
 
 def read_parameters(node: Node, kind: type[Group]) -> Group:

@@ -22,11 +22,13 @@ def test_words_from_a_pipe_reach_the_model_one_after_another(launch, tmp_path):
     resolve(None)
     run = launch(scenario=write_road(tmp_path, 600))
     run.await_driving()
-    said = command("say", "--json", input="\ufeffSlow down please\r\n\r\nWhat a lovely day\r\n")
+    lines = "\ufeffCould you move over one lane to the left?\r\n\r\nWhat a lovely day\r\n"
+    said = command("say", "--json", input=lines)
     replies = [json.loads(line) for line in said.stdout.splitlines()]
     assert said.returncode == 0
-    assert replies[0]["text"] == "I will slow down."
-    assert [each["outcome"] for each in replies if each["outcome"]] == ["done", "no_action"]
+    assert replies[0]["text"] == "I will move one lane to the left."
+    first, second = (each for each in replies if each["outcome"])
+    assert (first["task"], first["outcome"], second["task"]) == (1, "done", 2)
     run.await_text("words    What a lovely day")
 
 
