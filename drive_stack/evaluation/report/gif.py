@@ -42,10 +42,6 @@ class _Text(NamedTuple):
 
 
 def write_gif(path: Path, run: Run, start_s: float, end_s: float) -> Path:
-    if path.suffix.lower() != ".gif":
-        raise InputError(f"{path} does not end in .gif; give a name that does")
-    if not path.parent.is_dir():
-        raise InputError(f"{path.parent} is not a folder; make it first")
     time_s = run.result.time_s
     frames = [frame for frame, t in enumerate(time_s) if start_s <= t <= end_s]
     if not frames:

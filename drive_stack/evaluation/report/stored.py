@@ -87,8 +87,8 @@ class Run:
 
 def read_run(folder: Path) -> Run:
     run = Run(
-        _read(folder / result.RESULT_FILE, Result, result.FORMAT),
-        _read(folder / SCENE_FILE, Footage, footage.FORMAT),
+        read_stored(folder / result.RESULT_FILE, Result, result.FORMAT, REMEDY),
+        read_stored(folder / SCENE_FILE, Footage, footage.FORMAT, REMEDY),
     )
     scene, driven = run.footage, run.result.trajectory
     by_frame: list[Sized] = [scene.ego, scene.camera_rad, scene.ttc_s]
@@ -99,9 +99,9 @@ def read_run(folder: Path) -> Run:
     return run
 
 
-def _read(path: Path, kind: type[T], version: int) -> T:
+def read_stored(path: Path, kind: type[T], version: int, remedy: str) -> T:
     if not path.exists():
-        raise InputError(f"{path.parent} has no {path.name}; {REMEDY}")
+        raise InputError(f"{path.parent} has no {path.name}; {remedy}")
     try:
         document = json.loads(read_text(path))
         if isinstance(document, dict) and (found := document.get("format")) != version:
@@ -111,8 +111,8 @@ def _read(path: Path, kind: type[T], version: int) -> T:
             )
         return TypeAdapter(kind).validate_python(document)
     except json.JSONDecodeError as failure:
-        raise InputError(f"{path} is not valid JSON ({failure}); {REMEDY}") from None
+        raise InputError(f"{path} is not valid JSON ({failure}); {remedy}") from None
     except ValidationError as failure:
         error = failure.errors()[0]
         place = ".".join(map(str, error["loc"]))
-        raise InputError(f"{path} is damaged ({place}: {error['msg']}); {REMEDY}") from None
+        raise InputError(f"{path} is damaged ({place}: {error['msg']}); {remedy}") from None

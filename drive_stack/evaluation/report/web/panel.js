@@ -71,6 +71,8 @@ function showPanel(run, frame) {
   showScript(phase.state, phase.predicates, tick);
   showDecision(phase.state);
   byId("now-speed").textContent = `${speed.toFixed(1)} m/s (${(speed * 3.6).toFixed(0)} km/h)`;
-  byId("now-ttc").textContent = amount(phase.ttc_front_s[tick], "s");
+  const scored = run.footage.ttc_s[frame];
+  byId("now-ttc").textContent =
+    amount(phase.ttc_front_s[tick], "s") + (scored === null ? "" : `, ${scored} s as scored`);
   return phase.state;
 }
