@@ -20,7 +20,7 @@
     # The bridge
     realtime: true               # false: lockstep, in which the world waits for both loops.
     patience_s: 20.0             # How long a loop may keep the bridge waiting.
-    # out: runs/first            # A new or empty folder for result.json; under runs/ if unset.
+    # out: runs/first            # A new or empty folder for the result; under runs/ if unset.
 
     # The outer loop
     scheduler: model             # What writes scripts: model or template.

@@ -15,6 +15,7 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
 from drive_stack.cli.main import INTERRUPTED
+from drive_stack.evaluation.report import write_episode_page
 from drive_stack.options import Options
 from drive_stack.ros import topics
 from drive_stack.ros.attendance import Attendance
@@ -158,10 +159,12 @@ class BridgeNode:
     def _finish(self, folder: Path) -> None:
         simulator, transcript = self._simulator, self._transcript
         self._stand_in(self._understudy.close(transcript.statuses[-1]))
-        result = build_result(self._options, simulator.scenario, simulator.drive(), transcript)
+        scenario, drive = simulator.scenario, simulator.drive()
+        result = build_result(self._options, scenario, drive, transcript)
         path = write_result(folder, result)
+        page = write_episode_page(folder, scenario, drive, result)
         print(summarize(result), flush=True)
-        print(f"Wrote {path}", file=sys.stderr)
+        print(f"Wrote {path} and {page.name}", file=sys.stderr)
         self._replies.wait_for_all_acked(Duration(seconds=1))
         raise SystemExit(0)
 

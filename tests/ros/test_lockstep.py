@@ -17,6 +17,7 @@ def assert_same_as_run(launch, scenario, **options):
     assert nodes.finish() == 0, nodes.output
     result = nodes.result
     assert result | {"tick_ms": None} == expected | {"tick_ms": None}
+    assert list(nodes.folder.glob("runs/*/report.html"))
     for event in result["events"]:
         assert event["text"].splitlines()[0] in nodes.output
     return result
