@@ -18,8 +18,10 @@ SWEEP = np.arange(1, 31) * 0.1
 REACTION_S = 0.3
 TRIGGER_MPS2 = 5.5  # It fires when avoiding contact takes more than this, after reacting.
 RELEASE_MPS2 = 2.5
+CONFIRM_S = 0.35
+VEHICLE_M = 3.0  # Anything longer is taken for a vehicle.
 STEERING_TRUSTED_S = 0.5  # With a plan at hand, the present steering says little beyond this.
-ONCOMING_TRUSTED_S = 0.8  # Drivers who face us follow bends that a straight forecast does not.
+ONCOMING_TRUSTED_S = 0.55  # Drivers who face us follow bends that a straight forecast does not.
 
 
 class Threat(NamedTuple):
@@ -31,12 +33,25 @@ class EmergencyBrake:
     def __init__(self, vehicle: Vehicle) -> None:
         self._vehicle = vehicle
         self._on = False
+        self._suspected_s = 0.0
 
     def check(
-        self, ego: VehicleState, trajectory: Floats | None, others: Floats, accels: Floats
+        self,
+        ego: VehicleState,
+        trajectory: Floats | None,
+        others: Floats,
+        accels: Floats,
+        dt: float,
     ) -> Threat | None:
-        """`others` has rows of x, y, heading, length, width, vx, vy. Brake while there is a threat."""
+        """Brake while there is a threat. `others` has rows of x, y, heading, length, width, vx, vy.
+
+        A vehicle that is only forecast to veer into the way must keep doing so for a moment,
+        because a tracker's headings flicker.
+        """
         threat = self._threat(ego, trajectory, others, accels) if ego.speed > 0.1 else None
+        self._suspected_s = self._suspected_s + dt if threat else 0.0
+        if threat and not self._on and self._suspected_s < CONFIRM_S:
+            threat = self._threat(ego, trajectory, _without_veering(ego, others), accels)
         self._on = threat is not None
         return threat
 
@@ -87,3 +102,11 @@ class EmergencyBrake:
             boxes[..., axis] = axle + vehicle.axle_to_centre_m * unit
         boxes[..., 2], boxes[..., 3], boxes[..., 4] = heading, vehicle.length_m, vehicle.width_m
         return boxes
+
+
+def _without_veering(ego: VehicleState, others: Floats) -> Floats:
+    """The same, with vehicles moving only the way that the ego does."""
+    forward = np.array([math.cos(ego.heading), math.sin(ego.heading)])
+    steady, wheeled = others.copy(), others[:, 3] > VEHICLE_M
+    steady[wheeled, 5:] = np.maximum(others[wheeled, 5:] @ forward, 0.0)[:, None] * forward
+    return steady

@@ -29,7 +29,7 @@ MAX_STEER_RATE = 0.7  # rad/s
 # Each kind of soft constraint has one slack for each block of stages, and a price for a unit of it.
 BLOCKS = 4
 TRAFFIC, EDGES, LIMIT, COMFORT = range(4)
-SLACK_PRICES = (400.0, 60.0, 60.0, 25.0)
+SLACK_PRICES = (400.0, 150.0, 60.0, 25.0)
 
 
 class Weights(NamedTuple):

@@ -29,6 +29,7 @@ from schedulingdsl import format_script, random_script
 
 MOVING_MPS = 2.0
 GRID_FRAMES = 5
+SLACK_FRAMES = 5
 UNCONDITIONAL = ("true.then(LeftLaneChange)", "true.then(RightLaneChange)")
 
 
@@ -99,17 +100,18 @@ def _try(trial: Trial, scenario: Scenario) -> Finding:
     incidents = []
     for hit in (each for each in assessment.collisions if each.at_fault):
         what = f"hit {drive.tracks.names[hit.track]} at {hit.frame * FRAME_S:.1f} s"
-        incidents.append((what, _excuse(scenario, trial.traffic, drive, hit)))
+        incidents.append((what, _collision_excuse(scenario, trial.traffic, drive, hit)))
     if (off_road := assessment.series.off_road).any():
-        excuse = "the car starts with a corner off the road" if off_road[0] else ""
-        incidents.append((f"left the road at {off_road.argmax() * FRAME_S:.1f} s", excuse))
+        frame = int(off_road.argmax())
+        excuse = _departure_excuse(scenario, trial.traffic, drive, frame)
+        incidents.append((f"left the road at {frame * FRAME_S:.1f} s", excuse))
     if stopped := next((status for status in transcript.statuses if status.fault), None):
         incidents.append((f"stopped at {stopped.time_s:.1f} s: {stopped.fault}", ""))
     worst = min(incidents, key=lambda incident: bool(incident[1]), default=("", ""))
     return Finding(trial, transcript.emergency_brakes, *worst)
 
 
-def _excuse(scenario: Scenario, traffic: Traffic, drive: Drive, hit: Collision) -> str:
+def _collision_excuse(scenario: Scenario, traffic: Traffic, drive: Drive, hit: Collision) -> str:
     """Drives again, braking in full from the frame in which the other first appeared."""
     seen = int(drive.tracks.present[:, hit.track].argmax())
     simulator = Simulator(scenario, traffic)
@@ -122,3 +124,26 @@ def _excuse(scenario: Scenario, traffic: Traffic, drive: Drive, hit: Collision) 
     if not any(each.track == hit.track and each.at_fault for each in again):
         return ""
     return f"full braking from its first appearance, at {seen * FRAME_S:.1f} s, hits it too"
+
+
+def _departure_excuse(scenario: Scenario, traffic: Traffic, drive: Drive, frame: int) -> str:
+    """Drives again with full brake and any steering, or exactly on the lanes' centrelines."""
+
+    def departs(steer: float) -> bool:
+        simulator = Simulator(scenario, traffic)
+        for _ in range(frame + SLACK_FRAMES):
+            simulator.advance(Control(-PACIFICA.max_brake_mps2, steer))
+        return bool(assess(scenario, simulator.drive()).series.off_road.any())
+
+    if frame < SLACK_FRAMES and all(map(departs, np.linspace(-1, 1, 9) * PACIFICA.max_steer_rad)):
+        return "the car starts over the road's edge, or heading over it too fast to steer or stop"
+    ego = drive.ego.copy()
+    match = scenario.roadmap.match(ego[:, :HEADING], ego[:, HEADING], cars_only=True)
+    ego[:, HEADING] -= match.heading_error
+    ego[:, :HEADING] -= match.d[:, None] * np.column_stack(
+        [-np.sin(ego[:, HEADING]), np.cos(ego[:, HEADING])]
+    )
+    centred = assess(scenario, replace(drive, ego=ego)).series.off_road
+    return "the map has a hole: its lane's centreline leaves the road there too" * bool(
+        centred[frame]
+    )

@@ -13,6 +13,7 @@ from drive_stack.world.lane import Lane
 from drive_stack.world.path import SPACING_M
 from drive_stack.world.roadmap import NARROWEST_LANE_M, Access
 from drive_stack.world.side import Side
+from planners.boxes import Ints
 
 CROSSING = (0.2, 0.7)  # The part of a lane change in which the car is over the line.
 LOOK_M, LOOK_S = 100.0, 10.0  # A bar that lasts this far is a refusal, not a wait.
@@ -36,6 +37,18 @@ class Spot(NamedTuple):
     d: float
 
 
+def bar(view: View, side: Side, stretch: slice) -> str:
+    """What mostly stands in the way of a lane change along a stretch that is not all open."""
+    if view.corridor.junction[stretch].any():
+        return f"there is no lane on the {side} through the junction"
+    return _commonest(view.corridor.beside(side).access[stretch], side)
+
+
+def _commonest(access: Ints, side: Side) -> str:
+    barred = np.bincount(access[access != Access.OPEN], minlength=len(Access))
+    return _BARS.get(Access(barred.argmax()), _BARS[Access.NOTHING]).format(side)
+
+
 def lane_beside(view: View, side: Side, length_m: float) -> Lane | str:
     """The lane that a change of this length would enter, or why none may start here."""
     corridor = view.corridor
@@ -44,9 +57,7 @@ def lane_beside(view: View, side: Side, length_m: float) -> Lane | str:
     barred = beside.access[over][beside.access[over] != Access.OPEN]
     # Neighbours can go unmatched for a sample or two where lane segments join.
     if len(barred) > 0.15 * len(beside.access[over]) or (barred == Access.SOLID_LINE).sum() > 4:
-        if corridor.junction[over].any():
-            return f"there is no lane on the {side} through the junction"
-        return _BARS[Access(np.bincount(barred).argmax())].format(side)
+        return bar(view, side, over)
     first = int((beside.access[over] == Access.OPEN).argmax())
     return corridor.roadmap.lane_list[beside.lane[over][first]]
 
@@ -70,7 +81,7 @@ def refusal(view: View, side: Side) -> str:
     access = corridor.beside(side).access[ahead][~corridor.junction[ahead]]
     if not len(access) or (access == Access.OPEN).sum() * SPACING_M >= min(8.0, len(access) / 4):
         return ""
-    return _BARS[Access(np.bincount(access[access != Access.OPEN]).argmax())].format(side)
+    return _commonest(access, side)
 
 
 def lane_exists(view: View, side: Side) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from planners.boxes import Bools, Floats
 CORNERING_MPS2 = 3.0
 SLOWING_MPS2 = 1.3  # For a bend or a lower limit ahead.
 NARROWEST_HALF_M = 1.3
+MERGING_RAD, TRIBUTARY_M = 0.5, 60.0
 BESIDE_STRIDE = 4  # The next lanes are looked up at every fourth sample.
 
 
@@ -62,6 +63,7 @@ class Corridor:
         self.limit: Floats = np.nan_to_num(self.posted, nan=unposted_limit_mps)
         self.max_speed = self._max_speed()
         self._max_speeds: list[float] = self.max_speed.tolist()
+        self._tributaries: dict[int, list[tuple[Floats, Floats]]] = {}
         self._beside: dict[Side, Beside] = {}
 
     def lane_at(self, s: float) -> Lane:
@@ -90,6 +92,29 @@ class Corridor:
     def next_junction(self, s: float) -> tuple[float, float] | None:
         """Where the junction that `s` is in, or else the next one, begins and ends."""
         return next((span for span in self._junctions if span[1] > s), None)
+
+    def tributaries(self, start: float, end: float) -> list[tuple[Floats, Floats]]:
+        """Stations and offsets of the lanes that run alongside and then join in this stretch."""
+        first, last = self.starts.searchsorted([start, end]).tolist()
+        for i in range(max(first, 1), last):
+            if i not in self._tributaries:
+                self._tributaries[i] = list(self._joining(i))
+        return [each for i in range(max(first, 1), last) for each in self._tributaries[i]]
+
+    def _joining(self, i: int) -> Iterator[tuple[Floats, Floats]]:
+        own = self.lanes[i - 1]
+        for lane in self.roadmap.predecessors(self.lanes[i]):
+            if lane is own or max(abs(lane.turn_rad), abs(own.turn_rad)) > MERGING_RAD:
+                continue
+            points = lane.path.points
+            while len(points) * SPACING_M < TRIBUTARY_M and (
+                before := self.roadmap.predecessors(lane)
+            ):
+                lane = min(before, key=lambda each: abs(each.turn_rad))
+                points = np.vstack([lane.path.points[:-1], points])
+            s, d = self.path.project(points[-round(TRIBUTARY_M / SPACING_M) :: BESIDE_STRIDE])
+            if (np.diff(s) > 0).all():
+                yield np.append(s, s[-1] + 2.0), np.append(d, 0.0)
 
     @cached_property
     def no_stopping(self) -> Bools:

@@ -15,14 +15,14 @@ from planners.pace import TIMES
 
 GRID_M = np.arange(-4.0, 160.0)
 WANTED_CLEARANCE_M = 0.5
-CYCLIST_CLEARANCE_M = 1.0
+BERTH_M = 1.0  # For cyclists, and for standing things, whose doors open.
 LEAST_CLEARANCE_M = 0.3
 OVERHANG_M = 0.45  # How far a nudge may put the car's side over a line with road beyond it.
-IN_LANE_M = 0.15  # For a moving neighbour, the car stays this far inside its own lane.
+IN_LANE_M = 0.15  # Unless it must squeeze past, the car stays this far inside its lane.
 RETURN_S = 1.5
 ABREAST_S = 2.0  # How far ahead a moving neighbour's position is worth steering for.
 
-_PAVED = (Access.OPEN, Access.ONCOMING, Access.SHOULDER)
+_PASSABLE = (Access.OPEN, Access.ONCOMING, Access.SHOULDER)
 
 
 def ease(phase: Floats) -> Floats:
@@ -87,11 +87,11 @@ class Course:
 
 def _nudged(view: View, stations: Floats, offsets: Floats) -> Floats:
     """Gives room to whoever the car will pass closely, as far as its lane allows."""
-    flow, vehicle, corridor = view.flow, view.vehicle, view.corridor
+    flow, vehicle, corridor = view.passers, view.vehicle, view.corridor
     still = view.others.still[flow.rows]
     cyclist = view.present.agents.kinds[flow.rows] == Kind.BICYCLE
     touching = flow.half_width[:, 0] + vehicle.width_m / 2
-    wanted = touching + np.where(cyclist, CYCLIST_CLEARANCE_M, WANTED_CLEARANCE_M)
+    wanted = touching + np.where(cyclist | still, BERTH_M, WANTED_CLEARANCE_M)
     reach = flow.half_length + vehicle.length_m / 2
     own = view.centre_s + view.speed * TIMES
     abreast = (np.abs(flow.s - own) < reach + 1.0) & (TIMES <= ABREAST_S)
@@ -106,16 +106,18 @@ def _nudged(view: View, stations: Floats, offsets: Floats) -> Floats:
         side = Side.LEFT if flow.d[i, 0] < np.interp(s[0], stations, offsets) else Side.RIGHT
         sample, theirs = corridor.path.index(s[0]), float((side.sign * d).max())
         furthest = corridor.half_width[side][sample] - vehicle.width_m / 2
-        if still[i] and corridor.beside(side).access[sample] in _PAVED:
-            furthest += OVERHANG_M
-        elif not still[i]:
-            furthest -= IN_LANE_M
+        needed = theirs + touching[i] + WANTED_CLEARANCE_M
+        overhang = OVERHANG_M if corridor.beside(side).access[sample] in _PASSABLE else 0.0
+        furthest = min(
+            max(needed, furthest - IN_LANE_M),
+            furthest + overhang if still[i] else furthest - IN_LANE_M,
+        )
         beside_now = (
             abs(flow.s[i, 0] - view.centre_s) < reach[i, 0] and apart[i, 0] > touching[i] / 2
         )
         if theirs + touching[i] + LEAST_CLEARANCE_M > furthest and not beside_now:
             continue
-        outside = np.maximum(s[0] - stations, stations - s[-1]) - reach[i, 0]
+        outside = np.maximum(s.min() - stations, stations - s.max()) - reach[i, 0]
         target = min(theirs + wanted[i], furthest)
         push = (target - side.sign * offsets) * ease(1 - outside / ramp_m)
         pushes[side] = np.maximum(pushes[side], push)

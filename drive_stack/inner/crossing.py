@@ -7,8 +7,8 @@ import math
 import numpy as np
 
 from drive_stack.inner.course import Course
-from drive_stack.inner.view import View, drift, speeds_ahead
-from drive_stack.world.scene import HEADING, VX, Kind
+from drive_stack.inner.view import View, drift, speeds_ahead, travelled
+from drive_stack.world.scene import HEADING, LENGTH, VX, WIDTH, Kind
 from planners.boxes import Floats, Ints
 from planners.pace import BRISK, TIMES, Lead
 
@@ -73,7 +73,7 @@ def _forecast(view: View, rows: Ints) -> tuple[Floats, Floats, Floats, Floats]:
     speed = np.hypot(others.along[rows], others.across[rows])
     walker = view.present.agents.kinds[rows] == Kind.PEDESTRIAN
     speeds = speeds_ahead(speed, view.present.accels[rows] * ~walker, FORECAST)
-    travel = STEP_S * (speeds.cumsum(axis=1) - (speeds + speeds[:, :1]) / 2)
+    travel = travelled(speeds, STEP_S)
 
     s = others.s[rows, None] - travel
     d = others.d[rows, None] + drift(others.across[rows], FORECAST)
@@ -88,7 +88,7 @@ def _forecast(view: View, rows: Ints) -> tuple[Floats, Floats, Floats, Floats]:
         s[straight], d[straight] = path.project(points)
         turn = own[:, HEADING, None] - path.heading[path.indices(s[straight])]
         cos, sin = np.abs(np.cos(turn)), np.abs(np.sin(turn))
-        length, width = own[:, 3, None], own[:, 4, None]
+        length, width = own[:, LENGTH, None], own[:, WIDTH, None]
         half_length[straight] = (length * cos + width * sin) / 2
         half_width[straight] = (width * cos + length * sin) / 2
     return s, d, half_length, half_width

@@ -47,7 +47,9 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
     own_d = course.likely(view.centre_s + view.speed * TIMES)
     behind = (np.abs(flow.d - own_d) < half_widths) & (flow.speed[:, :1] > PASSABLE_MPS)
     blocks |= behind & behind[:, :1] & ~abreast
-    in_front = flow.s[:, 0] + flow.half_length[:, 0] > view.front_s
+    # Who is in front is decided now, or when they come into the way.
+    fronts = flow.s + flow.half_length - view.front_s - view.speed * TIMES
+    in_front = np.maximum(fronts[:, 0], fronts[np.arange(len(fronts)), blocks.argmax(axis=1)]) > 0
     candidates = np.flatnonzero(blocks.any(axis=1) & in_front)
 
     # The nearest matters, and so do those that would come to rest nearest.

@@ -127,7 +127,9 @@ class InnerLoop:
         self, present: Present, control: Control, trajectory: Floats | None
     ) -> tuple[Control, str]:
         agents = present.agents
-        threat = self._brake.check(present.ego, trajectory, agents.states, present.accels)
+        threat = self._brake.check(
+            present.ego, trajectory, agents.states, present.accels, present.dt
+        )
         if threat is None:
             return control, ""
         cause = f"{name_of(agents.kinds[threat.row])} {threat.ttc_s:.1f} s ahead"

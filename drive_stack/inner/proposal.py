@@ -12,6 +12,7 @@ from drive_stack.inner.crossing import find_crossers
 from drive_stack.inner.leads import Following, find_leads
 from drive_stack.inner.rules import Rulebook
 from drive_stack.inner.view import View
+from drive_stack.world.roadmap import Access
 from drive_stack.world.side import Side
 from planners import mpc
 from planners.boxes import Floats
@@ -19,7 +20,7 @@ from planners.pace import TIMES, Lead, Mode, Pace, sketch
 from planners.vehicle import Vehicle
 
 KEEP_CLEAR_M = 0.5
-EDGE_MARGIN_M = 0.1
+LINE_ALLOWANCE_M = 0.3
 OFF_COURSE_M = 0.25  # The car may always be this far from its course, in or out of its lane.
 RELEASE_MPS3 = 5.0
 
@@ -94,12 +95,18 @@ def _problem(
             clear = np.maximum(lead.limit - KEEP_CLEAR_M, view.s)
             max_station = np.where(lead.blocks, np.minimum(max_station, clear), max_station)
     samples = path.indices(pace.s + vehicle.axle_to_front_m)
-    inside = vehicle.width_m / 2 + EDGE_MARGIN_M
+    # A painted line may be brushed, but not the edge of the road.
+    left, right = (
+        corridor.room(side, samples)
+        - vehicle.width_m / 2
+        + LINE_ALLOWANCE_M * (corridor.beside(side).access[samples] != Access.NOTHING)
+        for side in Side
+    )
     return reference, mpc.Stage(
         curvature=curvature,
         centre_offset=centre,
         max_station=max_station,
         max_speed=np.maximum(corridor.limit[samples], pace.speed + 0.6 * (pace.accel < 0)),
-        min_offset=np.minimum(inside - corridor.room(Side.RIGHT, samples), front - OFF_COURSE_M),
-        max_offset=np.maximum(corridor.room(Side.LEFT, samples) - inside, front + OFF_COURSE_M),
+        min_offset=np.minimum(-right, front - OFF_COURSE_M),
+        max_offset=np.maximum(left, front + OFF_COURSE_M),
     )

@@ -147,7 +147,7 @@ class Task:
         if not lining_up or self._trying_s < 1.0:
             return ""
         if side and not now.situation.has_lane(side):
-            return f"there is no lane to enter on the {side} here"
+            return access.bar(now.view, side, slice(now.view.here, now.view.here + 1))
         return f"there is no gap in the {side or 'next'} lane yet"
 
     def _script_ending(self, now: Moment) -> Ending | None:

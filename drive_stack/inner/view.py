@@ -24,6 +24,7 @@ BRAKING_LASTS_S = 1.5
 ACCEL_NOISE_MPS2 = 0.3
 HARD_BRAKING_MPS2 = 3.5  # Anyone braking harder is taken to be stopping.
 FLOW_REACH_M = 9.0
+JOIN_M, IN_LANE_M = 30.0, 1.3
 
 _NAMES: dict[int, str] = {
     Kind.VEHICLE: "a vehicle",
@@ -47,7 +48,7 @@ class Others(NamedTuple):
 
 
 class Flow(NamedTuple):
-    """The flowing agents nearby, with a column for each of `TIMES`."""
+    """Agents that keep to the road nearby, with a column for each of `TIMES`."""
 
     rows: Ints
     s: Floats
@@ -100,12 +101,35 @@ class View:
 
     @cached_property
     def flow(self) -> Flow:
+        return self._forecast(self.others.flowing)
+
+    @cached_property
+    def passers(self) -> Flow:
+        """The flow, and those coming the other way: everyone whom the car may pass closely."""
         others = self.others
-        rows = np.flatnonzero(others.flowing & (np.abs(others.d) < FLOW_REACH_M))
+        oncoming = (
+            (others.facing < -ALIGNED) & (np.abs(others.d) < FLOW_REACH_M / 2) & ~others.flowing
+        )
+        return self._forecast(others.flowing | oncoming) if oncoming.any() else self.flow
+
+    def _forecast(self, chosen: Bools) -> Flow:
+        others = self.others
+        rows = np.flatnonzero(chosen & (np.abs(others.d) < FLOW_REACH_M))
         accel = np.where(others.still[rows], 0.0, self.present.accels[rows])
-        speed = speeds_ahead(np.maximum(others.along[rows], 0.0), accel, TIMES)
-        s = others.s[rows, None] + STAGE_S * (speed.cumsum(axis=1) - (speed + speed[:, :1]) / 2)
+        way = np.where(others.flowing[rows], 1.0, -1.0)
+        speed = way[:, None] * speeds_ahead(np.maximum(way * others.along[rows], 0.0), accel, TIMES)
+        s = others.s[rows, None] + travelled(speed, STAGE_S)
         d = others.d[rows, None] + drift(others.across[rows], TIMES)
+        # Those in a lane that joins ours follow it in.
+        for stations, offsets in self.corridor.tributaries(
+            self.s, self.s + JOIN_M + 3 * self.speed
+        ):
+            lane_d = np.interp(s, stations, offsets)
+            on_it = (np.abs(d[:, 0] - lane_d[:, 0]) < IN_LANE_M) & (
+                np.abs(lane_d[:, 0]) > IN_LANE_M
+            )
+            on_it &= way > 0
+            d[on_it] = (d[:, :1] + lane_d - lane_d[:, :1])[on_it]
         sizes = others.half_length[rows, None], others.half_width[rows, None]
         return Flow(rows, s, d, speed, *sizes)
 
@@ -119,6 +143,11 @@ def speeds_ahead(speed: Floats, accel: Floats, times: Floats) -> Floats:
     lasts_s = np.where(accel < -HARD_BRAKING_MPS2, np.inf, BRAKING_LASTS_S)
     believed = _beyond(accel, ACCEL_NOISE_MPS2) * np.where(accel > 0, 0.5, 1.0)
     return np.maximum(speed[:, None] + believed[:, None] * np.minimum(times, lasts_s[:, None]), 0)
+
+
+def travelled(speeds: Floats, step_s: float) -> Floats:
+    """Distances by agent and time, from speeds at even times."""
+    return np.asarray(step_s * (speeds.cumsum(axis=1) - (speeds + speeds[:, :1]) / 2))
 
 
 def drift(across: Floats, times: Floats) -> Floats:

@@ -13,7 +13,8 @@ from drive_stack.inner.situation import Car, Situation
 from drive_stack.world.side import Side
 from schedulingdsl import Planner, Quantity, Role
 
-STEP_S, HORIZON_S = 0.5, 10.0
+STEP_S, HORIZON_S = 0.5, 12.0
+NEVER_S = 16.0
 RATE_MPS2 = 1.6
 GAPS_M = (3, 8, 12, 16, 22)
 # Neighbours do not keep their speeds. Each pair is tried on alternate cars along the lane.
@@ -69,7 +70,7 @@ def _time_s(
         if (planner is Planner.CRUISE) and _fits(now, side):
             return step * STEP_S + (_passing_s(now, side) if overtaking else 0.0)
         now = _advance(now, lineup_speed(planner, now, side) or now.speed)
-    return HORIZON_S + (2.0 if planner is Planner.CRUISE else 1.0) + overtaking * HORIZON_S
+    return NEVER_S + (planner is Planner.CRUISE) + overtaking * HORIZON_S
 
 
 def _fits(now: Situation, side: Side) -> bool:

@@ -5,9 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from drive_stack.datasets.synthetic.scenario_file import from_mapping
 from drive_stack.inner.settings import Cruise
-from drive_stack.world.scene import VX, X
-from tests.driving.harness import Manoeuvre, car, scene, town
+from drive_stack.world.lane import Lane
+from drive_stack.world.roadmap import RoadMap
+from drive_stack.world.scene import VX, X, Y
+from tests.driving.harness import Manoeuvre, Run, car, scene, town
 
 TIGHT_BEND = {"pieces": [{"length": 200}, {"radius": 40, "angle": 120}, {"length": 300}]}
 GO_LEFT = {"script": "true.then(LeftLaneChange)"}
@@ -261,3 +264,24 @@ REPORTED_FAULTS = [
 @pytest.mark.parametrize("manoeuvre", ORDINARY + REPORTED_FAULTS, ids=lambda row: row.title)
 def test_manoeuvre(manoeuvre):
     manoeuvre.check()
+
+
+def test_gives_way_where_its_lane_runs_into_another():
+    def lane(id_, x, y, successors=()):
+        centre = np.column_stack([x, y])
+        return Lane(id_, centre, centre + (0, 1.8), centre - (0, 1.8), successors)
+
+    x = np.linspace(0, 160, 81)
+    ramp = lane("ramp", x, np.interp(x, [135, 160], [-3.6, 0]), ("onward",))
+    lanes = [ramp, lane("main", x, 0 * x, ("onward",)), lane("onward", x + 160, 0 * x)]
+    scenario = from_mapping(
+        {"format": 1, **scene(speed=7, duration=14, actors=[car(-25, 11)])}, "merge"
+    )
+    states = scenario.tracks.states.copy()
+    states[..., Y] = 0.0
+    tracks, start = replace(scenario.tracks, states=states), scenario.start._replace(y=-3.6)
+    run = Run(
+        replace(scenario, roadmap=RoadMap(lanes), route=(), expert=None, start=start, tracks=tracks)
+    )
+    assert run.clearance.min() > 0.3
+    assert run.front[-1] > 160

@@ -32,7 +32,9 @@ def other(gap_m, speed=0.0, y=0.0):
 
 def threat(others, speed=20.0, accel=0.0, emergency=None, steer=0.0, path=None):
     emergency = emergency or brake.EmergencyBrake(PACIFICA)
-    return emergency.check(VehicleState(0, 0, 0, speed, 0, steer), path, others, np.array([accel]))
+    return emergency.check(
+        VehicleState(0, 0, 0, speed, 0, steer), path, others, np.array([accel]), 0.1
+    )
 
 
 @pytest.mark.parametrize(("speed", "lead"), [(8, 0), (20, 0), (30, 0), (30, 18)])
@@ -72,3 +74,11 @@ def test_overlap_agrees_with_shapely():
     a, b = rng.uniform([0, 0, -4, 0.3, 0.3], [8, 8, 4, 9, 3], (2, 2000, 5))
     expected = shapely.intersects(shapely.polygons(corners(a)), shapely.polygons(corners(b)))
     assert np.array_equal(overlap(a, b), expected)
+
+
+@pytest.mark.parametrize(("length", "ticks"), [(0.6, 1), (4.0, 4)])
+def test_a_vehicle_from_the_side_needs_confirming_and_a_pedestrian_does_not(length, ticks):
+    crossing = np.array([[16.0, -4.0, np.pi / 2, length, 0.6, 0.0, 4.0]])
+    emergency = brake.EmergencyBrake(PACIFICA)
+    fired = [bool(threat(crossing, 14.0, emergency=emergency)) for _ in range(5)]
+    assert fired.index(True) == ticks - 1
