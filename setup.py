@@ -44,7 +44,7 @@ setup(
     extras_require={
         "ros": [MESSAGES],
         "train": ["peft>=0.22", "torch>=2.13", "transformers>=5.27"],
-        "dev": ["hypothesis", "mypy", "psutil", "pytest", "ruff", "types-pyyaml"],
+        "dev": ["hypothesis", "mypy", "playwright", "psutil", "pytest", "ruff", "types-pyyaml"],
     },
     packages=find_packages(include=["drive_stack*", "planners*", "schedulingdsl*"]),
     # The grammar, the built-in scenarios, the adapter, the corpus and the like.

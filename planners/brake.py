@@ -14,7 +14,7 @@ from planners import lqr
 from planners.boxes import Floats, overlap
 from planners.vehicle import Vehicle, VehicleState
 
-SWEEP = np.arange(1, 31) * 0.1
+SWEEP: Floats = np.linspace(0.1, 4.0, 40)
 REACTION_S = 0.3
 TRIGGER_MPS2 = 5.5  # It fires when avoiding contact takes more than this, after reacting.
 RELEASE_MPS2 = 2.5

@@ -18,7 +18,7 @@ from planners.pace import STAGE_S, STAGES
 from planners.vehicle import Vehicle
 
 S, D, ANGLE, SPEED, ACCEL, STEER = range(6)
-"""Columns of a state: the rear axle's station, offset and heading relative to the lane, and so on."""
+"""Columns of a state. The first three place the rear axle relative to the lane."""
 
 COMFORT_ACCEL_MPS2 = (-3.3, 1.9)
 COMFORT_JERK_MPS3 = 2.1
@@ -70,13 +70,13 @@ class Mpc:
         self._stages = np.zeros((len(Stage._fields), STAGES + 1))
         self._states = np.zeros((STAGES + 1, 6))
         self._slacks = np.zeros((len(SLACK_PRICES), BLOCKS))
-        # The buffer reads and writes the arrays above in place, and does not keep its function alive.
+        # The buffer works on the arrays above in place, and does not keep its function alive.
         self._function = _solver(vehicle)
         self._buffer, self._run = self._function.buffer()
         for i, array in enumerate([self._start, self._reference, self._stages]):
-            self._buffer.set_arg(i, array.data)
+            self._buffer.set_arg(i, array.data)  # type: ignore[call-arg]
         for i, array in enumerate([self._states, self._slacks]):
-            self._buffer.set_res(i, array.data)
+            self._buffer.set_res(i, array.data)  # type: ignore[call-arg]
 
     def solve(self, start: Floats, reference: Floats, stages: Stage) -> Solution | None:
         """None if the solver fails, or if an input is not finite, on which solvers can hang."""
@@ -152,7 +152,7 @@ def excesses(
 
 def _offset(x: ca.SX, stage: Stage, reach_m: float) -> ca.SX:
     """The offset of a point ahead of the rear axle, under which the lane has curved away."""
-    return x[D] + reach_m * ca.sin(x[ANGLE]) - stage.curvature * reach_m**2 / 2
+    return ca.SX(x[D] + reach_m * ca.sin(x[ANGLE]) - stage.curvature * reach_m**2 / 2)
 
 
 @cache
@@ -180,9 +180,9 @@ def _solver(vehicle: Vehicle) -> ca.Function:
         about = reference[:, k] if k else start
         states.append(tangent(step(vehicle, x, u, curvature), about, states[-1], k))
         residuals.append(tangent(errors(vehicle, x, u, target, stage), target, states[-1], k))
-        kinds, rows = zip(*excesses(vehicle, x, u, stage, k + 1), strict=True)
+        kinds, excess = zip(*excesses(vehicle, x, u, stage, k + 1), strict=True)
         give = [0 if kind is None else slacks[k * BLOCKS // STAGES, kind] for kind in kinds]
-        constraints.append(tangent(ca.vertcat(*rows), target, states[-1], k) - ca.vertcat(*give))
+        constraints.append(tangent(ca.vertcat(*excess), target, states[-1], k) - ca.vertcat(*give))
 
     prices = np.repeat(SLACK_PRICES, BLOCKS)
     residual = ca.vertcat(*residuals, np.sqrt(prices) * ca.vec(slacks))
@@ -193,7 +193,7 @@ def _solver(vehicle: Vehicle) -> ca.Function:
     )
     gradient = jacobian.T @ residual + np.concatenate([np.zeros(2 * STAGES), prices])
     given = [start, reference, stages]
-    terms = [jacobian.T @ jacobian, gradient, rows, -constraint]
+    terms: list[ca.SX] = [jacobian.T @ jacobian, gradient, rows, -constraint]
     condense = ca.Function("condense", given, terms, {"cse": True})
     expand = ca.Function("expand", [*given, unknowns], [ca.horzcat(*states), slacks])
     return _chain(condense, expand)

@@ -13,7 +13,7 @@ from planners.boxes import Bools, Floats
 
 STAGES = 20
 STAGE_S = 0.2
-TIMES = np.arange(STAGES + 1) * STAGE_S
+TIMES: Floats = np.linspace(0.0, STAGES * STAGE_S, STAGES + 1)
 
 SPEED_GAIN = 1.1  # 1/s
 APPROACH_MPS2 = 1.5  # How hard to brake for something seen in good time.

@@ -34,7 +34,7 @@ class Vehicle:
         return state.x + reach * math.cos(state.heading), state.y + reach * math.sin(state.heading)
 
     def advance(self, state: VehicleState, control: Control, dt: float) -> VehicleState:
-        """One step of nuPlan's kinematic bicycle with lagging actuators, but brakes never reverse it."""
+        """One step of nuPlan's bicycle and its actuator lags, except that brakes never reverse."""
         wanted = max(control.accel, -self.max_brake_mps2)
         accel = state.accel + (wanted - state.accel) * dt / (dt + self.accel_lag_s)
         accel = max(accel, -max(state.speed, 0.0) / dt)

@@ -10,7 +10,7 @@ from schedulingdsl.errors import ScriptError, one_of, quote, split_lines, unknow
 from schedulingdsl.tree import Script
 from schedulingdsl.vocabulary import Relation
 
-MAX_CHARACTERS = 10_000
+MAX_CHARACTERS = 100_000
 GRAMMAR = files("schedulingdsl").joinpath("grammar.lark").read_text(encoding="utf-8")
 
 # Built on import, so that no control tick pays for it.

@@ -1,1 +1,1 @@
-"""The `drive-stack` command. Each module adds one subcommand, and imports its work only to run it."""
+"""The `drive-stack` command. Each module is a subcommand, and imports its work only to run it."""

@@ -1,13 +1,9 @@
-"""What the map has against a lane change or a stop."""
+"""What the map has against a lane change."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from drive_stack.inner.course import Shift
 from drive_stack.inner.view import View
 from drive_stack.world.lane import Lane
 from drive_stack.world.path import SPACING_M
@@ -18,11 +14,7 @@ from planners.boxes import Ints
 CROSSING = (0.2, 0.7)  # The part of a lane change in which the car is over the line.
 LOOK_M, LOOK_S = 100.0, 10.0  # A bar that lasts this far is a refusal, not a wait.
 SPREAD_M, SPREAD_RAD = 1.3, 0.08  # Lanes that part or meet by more are not side by side.
-STOPPING_MPS2, STOPPING_DELAY_S = 2.3, 0.6
-KERB_GAP_M = 0.2
-CLEAR_OF_M = 1.0
 
-_KERBS = (Access.NOTHING, Access.SHOULDER, Access.BIKE_LANE)
 _BARS = {
     Access.SOLID_LINE: "there is a solid line on the {}",
     Access.ONCOMING: "the lane on the {} is for oncoming traffic",
@@ -30,11 +22,6 @@ _BARS = {
     Access.SHOULDER: "there is only a shoulder on the {}",
     Access.NOTHING: "there is no lane on the {}",
 }
-
-
-class Spot(NamedTuple):
-    s: float  # Of the rear axle.
-    d: float
 
 
 def bar(view: View, side: Side, stretch: slice) -> str:
@@ -46,7 +33,7 @@ def bar(view: View, side: Side, stretch: slice) -> str:
 
 def _commonest(access: Ints, side: Side) -> str:
     barred = np.bincount(access[access != Access.OPEN], minlength=len(Access))
-    return _BARS.get(Access(barred.argmax()), _BARS[Access.NOTHING]).format(side)
+    return _BARS.get(Access(int(barred.argmax())), _BARS[Access.NOTHING]).format(side)
 
 
 def lane_beside(view: View, side: Side, length_m: float) -> Lane | str:
@@ -59,7 +46,7 @@ def lane_beside(view: View, side: Side, length_m: float) -> Lane | str:
     if len(barred) > 0.15 * len(beside.access[over]) or (barred == Access.SOLID_LINE).sum() > 4:
         return bar(view, side, over)
     first = int((beside.access[over] == Access.OPEN).argmax())
-    return corridor.roadmap.lane_list[beside.lane[over][first]]
+    return corridor.roadmap.lane_list[int(beside.lane[over][first])]
 
 
 def unfit(view: View, target: View, side: Side, length_m: float) -> str:
@@ -87,57 +74,3 @@ def refusal(view: View, side: Side) -> str:
 def lane_exists(view: View, side: Side) -> bool:
     access = view.corridor.beside(side).access[view.here : view.here + 13]
     return bool((access == Access.OPEN).any())
-
-
-def lane_at_kerb(view: View) -> bool:
-    """Whether another lane lies between the car and the kerb."""
-    access = view.corridor.beside(view.corridor.roadmap.driving_side).access[view.here]
-    return access not in _KERBS
-
-
-def clear_to_stop(view: View, s: float) -> bool:
-    """Whether a car with its rear axle there is out of junctions and crosswalks."""
-    vehicle, corridor = view.vehicle, view.corridor
-    under = corridor.between(s - vehicle.rear_overhang_m, s + vehicle.axle_to_front_m)
-    return not corridor.no_stopping[under].any()
-
-
-def kerb_offset(view: View, s: float) -> float:
-    """The offset that puts the car's side close to the outer edge of the lane or its shoulder."""
-    corridor, kerb = view.corridor, view.corridor.roadmap.driving_side
-    under = corridor.between(s - view.vehicle.rear_overhang_m, s + view.vehicle.axle_to_front_m)
-    beside = corridor.beside(kerb)
-    shoulder = (beside.access[under] == Access.SHOULDER).all()
-    edge = (beside.far_edge_m if shoulder else corridor.half_width[kerb])[under].min()
-    return kerb.sign * (float(edge) - view.vehicle.width_m / 2 - KERB_GAP_M)
-
-
-def find_spot(view: View, *, at_kerb: bool) -> Spot | None:
-    """The first place where the car can come to rest in comfort, and may."""
-    corridor, vehicle, kerb = view.corridor, view.vehicle, view.corridor.roadmap.driving_side
-    nearest = view.speed * STOPPING_DELAY_S + view.speed**2 / (2 * STOPPING_MPS2)
-    barred = corridor.no_stopping
-    if at_kerb:
-        sidestep = Shift(view.centre_d, kerb_offset(view, view.s + nearest))
-        nearest = max(nearest, sidestep.length(0.0) + 2.5)
-        barred = barred | ~np.isin(corridor.beside(kerb).access, _KERBS)
-    size = round((vehicle.length_m + 2 * CLEAR_OF_M) / SPACING_M) + 1
-    first = corridor.path.index(view.s + nearest - vehicle.rear_overhang_m - CLEAR_OF_M)
-    # A clipped map's road goes on as it was at the edge.
-    free = ~sliding_window_view(np.pad(barred[first:], (0, size), "edge"), size).any(axis=1)
-    for i in np.flatnonzero(free)[::2][:150]:
-        s = view.s + nearest + i * SPACING_M
-        spot = Spot(s, kerb_offset(view, s) if at_kerb else 0.0)
-        if not at_kerb or not taken(view, spot):
-            return spot
-    return None
-
-
-def taken(view: View, spot: Spot) -> bool:
-    """Whether something stands on a kerbside spot, or where the car would pull in to it."""
-    others, vehicle = view.others, view.vehicle
-    run_in = Shift(0.0, spot.d).length(0.0)
-    passed = others.s + others.half_length < max(spot.s - run_in - 3.0, view.s)
-    beyond = others.s - others.half_length > spot.s + vehicle.axle_to_front_m + 2.5
-    in_line = np.abs(others.d - spot.d) < others.half_width + vehicle.width_m / 2 + 0.2
-    return bool((others.still & in_line & ~passed & ~beyond).any())

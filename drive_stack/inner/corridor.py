@@ -11,7 +11,7 @@ from drive_stack.world.lane import Lane
 from drive_stack.world.path import SPACING_M, Path, arc_length, resample
 from drive_stack.world.roadmap import Beside, RoadMap
 from drive_stack.world.side import Side
-from planners.boxes import Bools, Floats
+from planners.boxes import Bools, Floats, Ints
 
 CORNERING_MPS2 = 3.0
 SLOWING_MPS2 = 1.3  # For a bend or a lower limit ahead.
@@ -67,7 +67,7 @@ class Corridor:
         self._beside: dict[Side, Beside] = {}
 
     def lane_at(self, s: float) -> Lane:
-        return self.lanes[self._lane_of[self.path.index(s)]]
+        return self.lanes[int(self._lane_of[self.path.index(s)])]
 
     def between(self, start: float, end: float) -> slice:
         return slice(self.path.index(start), self.path.index(end) + 1)
@@ -76,7 +76,7 @@ class Corridor:
         """The highest speed from which every bend and limit ahead can be met in comfort."""
         return self._max_speeds[self.path.index(s)]
 
-    def room(self, side: Side, where: slice | np.ndarray) -> Floats:
+    def room(self, side: Side, where: slice | Ints) -> Floats:
         """The distance to the lane's edge, where the map makes it wide enough to believe."""
         return np.maximum(self.half_width[side][where], NARROWEST_HALF_M)
 
@@ -86,7 +86,7 @@ class Corridor:
             found = self.roadmap.beside(
                 path.points[some], path.heading[some], self.half_width[side][some], side
             )
-            self._beside[side] = Beside(*(a.repeat(BESIDE_STRIDE)[: len(path.s)] for a in found))
+            self._beside[side] = Beside._make(a.repeat(BESIDE_STRIDE)[: len(path.s)] for a in found)
         return self._beside[side]
 
     def next_junction(self, s: float) -> tuple[float, float] | None:

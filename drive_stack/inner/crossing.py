@@ -68,7 +68,7 @@ def find_crossers(view: View, course: Course, give_way_s: float | None) -> list[
 
 
 def _forecast(view: View, rows: Ints) -> tuple[Floats, Floats, Floats, Floats]:
-    """Station, offset and half sizes by agent and time: straight on, but oncoming cars round bends."""
+    """Station, offset and half sizes by agent and time. Only oncoming cars follow bends."""
     others, states, path = view.others, view.present.agents.states[rows], view.corridor.path
     speed = np.hypot(others.along[rows], others.across[rows])
     walker = view.present.agents.kinds[rows] == Kind.PEDESTRIAN

@@ -116,7 +116,7 @@ class Driver:
 
     @property
     def _presses_on(self) -> bool:
-        """Whether to follow at the smallest safe gap, as when gaining on or holding a gap beside."""
+        """Whether to follow at the smallest safe gap, as when making for a gap beside."""
         return (
             self._pace is Planner.ACCELERATE
             or self.hurrying

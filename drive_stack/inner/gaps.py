@@ -45,7 +45,7 @@ def room_behind(margins: Margins, follower: Speeds, own: Speeds) -> Speeds:
 
 
 def objection(proposal: Proposal, margins: Margins, where: str) -> str:
-    """Why the proposal's shift is unsafe, or nothing. `where` names its goal: "in the left lane"."""
+    """Why the proposal's shift is unsafe, or nothing. `where` says where it leads."""
     view, states = proposal.view, proposal.states
     flow, vehicle = view.flow, view.vehicle
     s, speed = states[:, mpc.S] + vehicle.axle_to_centre_m, states[:, mpc.SPEED]

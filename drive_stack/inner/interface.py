@@ -14,7 +14,7 @@ from schedulingdsl import Planner
 
 @dataclass(frozen=True)
 class Order:
-    """A plan, and perhaps the script for one of its steps. A new `task` replaces the running one."""
+    """A plan, and perhaps the script for one of its steps. A new `task` replaces the last."""
 
     task: int  # The instruction's number, from 1.
     plan: Plan = ()  # Empty for a script that runs by itself.

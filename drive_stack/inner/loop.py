@@ -1,4 +1,4 @@
-"""One tick: sense, follow the script, supervise, plan, track, and brake if all that is not enough."""
+"""One tick: sense, follow the script, supervise, plan, track, and brake if that is not enough."""
 
 from __future__ import annotations
 

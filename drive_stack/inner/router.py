@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Router:
     def find(self, x: float, y: float, heading: float) -> Lane | None:
         """The lane that a car is in. Among overlapping ones, that of the route."""
         match = self._roadmap.match(np.array([[x, y]]), np.array([heading]), cars_only=True)
-        nearest = self._roadmap.lane_list[match.lane[0]]
+        nearest = self._roadmap.lane_list[int(match.lane[0])]
         if abs(match.d[0]) + match.overshoot[0] > LOST_M or abs(match.heading_error[0]) > LOST_RAD:
             return None
 
@@ -74,7 +75,7 @@ class Router:
             ways = [way for way in self._ways(lane) if Turn.through(_angle(way)) is turn]
             if ways:
                 way = min(ways, key=lambda way: abs(abs(_angle(way)) - _IDEAL_RAD[turn]))
-                self._chosen.update({a.id: b for a, b in zip(way, way[1:], strict=False)})
+                self._chosen.update({a.id: b for a, b in pairwise(way)})
         return bool(self._chosen)
 
     def forget_turn(self) -> None:

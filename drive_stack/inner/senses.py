@@ -56,7 +56,7 @@ class Senses:
                 before.clock_s + dt, dt, ego, *self._tracks.coast(dt), before.lights
             )
         elif not trouble:
-            valid = (np.abs(observation.agents.states) < FURTHEST_M).all(axis=1)
+            valid = np.asarray((np.abs(observation.agents.states) < FURTHEST_M).all(axis=1))
             trouble = "" if valid.all() else "a tracked object is invalid"
             ego = observation.ego._replace(speed=max(observation.ego.speed, 0.0))
             tracks = self._tracks.update(observation.agents.take(valid), ego, dt)

@@ -10,6 +10,7 @@ from drive_stack.inner import access
 from drive_stack.inner.corridor import Corridor
 from drive_stack.inner.course import Shift
 from drive_stack.inner.gaps import TO_CONTINUE, TO_START, objection
+from drive_stack.inner.halting import SpotFinder, must_drive_on
 from drive_stack.inner.leads import SHORTEST_HEADWAY_S, Following
 from drive_stack.inner.proposal import Proposal, Proposer
 from drive_stack.inner.router import LOST_M, LOST_RAD, Router
@@ -63,7 +64,7 @@ class Supervisor:
         self._view: View | None = None
         self._shift = Shift()
         self._change: _Change | None = None
-        self._spot: tuple[Corridor, access.Spot] | None = None
+        self._spots = SpotFinder()
         self._retry_s = self._blend_s = -np.inf
 
     @property
@@ -71,7 +72,7 @@ class Supervisor:
         return self._change.side if self._change else None
 
     def look(self, present: Present) -> View | None:
-        """The view from the lane that holds the car's centre; None off the map. Call it each tick."""
+        """Starts a tick: the view from the lane that holds the car's centre; None off the map."""
         view = self._view = self._follow(present)
         self._shift = self._shift.advanced(present.ego.speed, present.dt)
         if view is None or self._change is None:
@@ -101,11 +102,11 @@ class Supervisor:
         self._blend_s = -np.inf
 
     def drive(self, request: Request) -> Proposal:
-        """The proposal to follow this tick: the request's if it is granted, else keeping the lane."""
+        """What to follow this tick: the request if it is granted, and otherwise the lane."""
         waiting = self._view is not None and self._view.present.clock_s < self._retry_s
         self.denial, self.halting = self.denial if waiting else "", False
         if not request.stop:
-            self._spot = None
+            self._spots.forget()
         granted = self._continue(request) if self._change else None
         if not granted and request.change and not waiting and not self.denial:
             granted = self._start(request, request.change)
@@ -126,7 +127,7 @@ class Supervisor:
                 same = self._corridor is view.corridor
                 return view if same else View(self._corridor, present, self._vehicle)
         lane = self._router.find(*self._vehicle.centre(present.ego), present.ego.heading)
-        self._corridor, self._change = lane and self._router.corridor(lane), None
+        self._corridor, self._change = self._router.corridor(lane) if lane else None, None
         if self._corridor is None:
             return None
         view = View(self._corridor, present, self._vehicle)
@@ -214,11 +215,11 @@ class Supervisor:
 
     def _halt(self, request: Request) -> Proposal | None:
         view = self.view
-        spot = self._find_spot(at_kerb=request.at_kerb)
+        spot = self._spots.spot(view, at_kerb=request.at_kerb)
         if spot is None:
             self.denial = "there is nowhere to stop yet"
             return None
-        if not access.clear_to_stop(view, view.s + view.speed**2 / (2 * access.STOPPING_MPS2)):
+        if must_drive_on(view):
             self.denial = "I do not stop in a junction or on a crosswalk"
         halts, shift = [Lead.line(PLACE_TO_STOP, spot.s)], self._shift
         mode = replace(request.mode, speed=request.set_speed)
@@ -232,19 +233,6 @@ class Supervisor:
                 self._shift = sidestep
                 return proposal
         return self.proposer.propose(view, shift, mode, request.following, halts)
-
-    def _find_spot(self, *, at_kerb: bool) -> access.Spot | None:
-        """The spot already chosen, unless it is taken or the car has come to rest short of the kerb."""
-        view = self.view
-        if self._spot and self._spot[0] is view.corridor:
-            spot = self._spot[1]
-            arrived = view.speed < 0.05 and spot.s - view.s < 1.0
-            missed = abs(view.centre_d - spot.d) > 0.27 or not access.clear_to_stop(view, view.s)
-            if not at_kerb or not (access.taken(view, spot) or (arrived and missed)):
-                return spot
-        found = access.find_spot(view, at_kerb=at_kerb)
-        self._spot = found and (view.corridor, found)
-        return found
 
 
 def _boxed_in(view: View) -> bool:

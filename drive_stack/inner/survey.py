@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 
 from drive_stack.inner.access import lane_exists
+from drive_stack.inner.halting import STOPPED_MPS
 from drive_stack.inner.leads import MARGIN_M
 from drive_stack.inner.situation import Car, Situation
 from drive_stack.inner.view import View
@@ -15,7 +16,6 @@ from drive_stack.world.scene import Kind
 from drive_stack.world.side import Side
 from schedulingdsl import Flag
 
-STOPPED_MPS = 0.08
 JUNCTION_AHEAD_M = 30.0
 LANE_M = 3.6
 NUDGE_M = 0.4

@@ -8,7 +8,7 @@ from drive_stack.inner import access
 from drive_stack.inner.driver import Driver
 from drive_stack.inner.goals import goal_for
 from drive_stack.inner.goals.goal import DONE, Ending, Goal, Moment
-from drive_stack.inner.goals.places import at_rest
+from drive_stack.inner.halting import at_rest
 from drive_stack.inner.interface import Order, Progress
 from drive_stack.inner.lineup import hopeless
 from drive_stack.inner.situation import Situation
@@ -164,7 +164,7 @@ class Task:
             refusal = access.refusal(now.view, side)
             return Ending(Outcome.REFUSED, refusal) if refusal else None
         if monitor.finished and driver.requested in (Planner.STOP, Planner.PULL_OVER):
-            driver.parked = at_rest(now, at_kerb=driver.requested is Planner.PULL_OVER)
+            driver.parked = at_rest(now.view, at_kerb=driver.requested is Planner.PULL_OVER)
             return DONE if driver.parked else None
         return DONE if monitor.finished else None
 

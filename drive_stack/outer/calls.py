@@ -47,7 +47,7 @@ class SimulatedLine:
 
 
 class LiveLine:
-    """Works on a thread of its own, for a world that does not wait. A fixed latency is a least one."""
+    """Works on its own thread, for a world that does not wait. A fixed latency is a minimum."""
 
     def __init__(self, latency_s: float | None = None) -> None:
         self._latency_s = latency_s or 0.0

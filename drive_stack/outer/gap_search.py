@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -40,8 +41,8 @@ def approaches(situation: Situation, side: Side | None) -> list[Approach]:
     """All that are worth trying: the plainest first, and with no side given, the fast one first."""
     fast = situation.kerb.other
     sides = [side] if side else [each for each in (fast, fast.other) if situation.has_lane(each)]
-    moves = [(p, gap_m) for p in (Planner.DECELERATE, Planner.ACCELERATE) for gap_m in GAPS_M]
-    return [Approach(each, *move) for move in [(), *moves] for each in sides or [fast]]
+    moves = [(Planner.CRUISE, 0), *product((Planner.DECELERATE, Planner.ACCELERATE), GAPS_M)]
+    return [Approach(each, *move) for move in moves for each in sides or [fast]]
 
 
 def best_approach(situation: Situation, side: Side | None, *, overtaking: bool) -> Approach:

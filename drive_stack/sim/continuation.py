@@ -18,7 +18,7 @@ BRAKING_MPS2 = 2.5
 
 
 def continued(scenario: Scenario, frames: int) -> Tracks:
-    """Whoever is there at the last frame keeps its speed: a vehicle along its lane, others straight."""
+    """All who are in the last frame keep their speed: vehicles along their lanes."""
     tracks, roadmap = scenario.tracks, scenario.roadmap
     if frames <= tracks.frames:
         return tracks

@@ -120,7 +120,7 @@ class ReactiveTraffic:
         return followers[i], leaders[j]
 
     def _along_path(self, followers: Ints, frame: Ints, others: Floats) -> tuple[Floats, ...]:
-        """How far ahead and aside each of `others` is on its follower's path, and that path's heading."""
+        """How far ahead and aside each is on its follower's path, and the path's heading there."""
         drivers, which = np.unique(followers, return_inverse=True)
         poses = np.array([self._path_ahead(i, frame[i]) for i in drivers.tolist()])[which]
         apart = others[:, None, :HEADING] - poses[..., :HEADING]

@@ -27,7 +27,7 @@ def resample(points: Floats, spacing_m: float = SPACING_M) -> Floats:
 
 
 class Path:
-    """Stations `s` run along the curve and offsets `d` to its left. It goes on straight past its ends."""
+    """Stations `s` run along it and offsets `d` to its left. Past its ends it goes on straight."""
 
     def __init__(self, points: Floats) -> None:
         self.points = resample(points)

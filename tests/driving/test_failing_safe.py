@@ -23,7 +23,7 @@ FROM, UNTIL = 20, 100  # The frames in which things go wrong.
 
 
 def drive(corrupt, where=None, orders=(), duration=22):
-    """`corrupt` gets the frame and every true observation so far, and gives what the loop is told."""
+    """`corrupt` turns the frame and the true observations so far into what the loop is told."""
     where = where or scene(speed=15, road=BEND, duration=duration, actors=[car(45, 15)])
     scenario = from_mapping({"format": 1, **where}, "test")
     simulator, seen, statuses = Simulator(scenario, Traffic.REPLAY), [], []

@@ -49,7 +49,7 @@ ORDINARY = [
     Manoeuvre(
         "cruises at the limit",
         scene(speed=22),
-        lambda run: 29.8 < run.speed[-1] and run.speed.max() < 30.05,
+        lambda run: run.speed[-1] > 29.8 and run.speed.max() < 30.05,
         options={"cruise": Cruise.LIMIT},
     ),
     Manoeuvre(
@@ -268,8 +268,8 @@ def test_manoeuvre(manoeuvre):
 
 def test_gives_way_where_its_lane_runs_into_another():
     def lane(id_, x, y, successors=()):
-        centre = np.column_stack([x, y])
-        return Lane(id_, centre, centre + (0, 1.8), centre - (0, 1.8), successors)
+        centre, half = np.column_stack([x, y]), np.array([0, 1.8])
+        return Lane(id_, centre, centre + half, centre - half, successors)
 
     x = np.linspace(0, 160, 81)
     ramp = lane("ramp", x, np.interp(x, [135, 160], [-3.6, 0]), ("onward",))

@@ -1,4 +1,4 @@
-"""One goal for each kind of step: it gives a planner its target, and knows when the step is over."""
+"""One goal for each kind of step: it gives planners their target, and knows when it is met."""
 
 from __future__ import annotations
 

@@ -4,31 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from drive_stack.inner import access
 from drive_stack.inner.goals.goal import DONE, Ending, Goal, Moment
+from drive_stack.inner.halting import at_rest
 from drive_stack.inner.view import View
 from drive_stack.world.plan import Do, Outcome
 from drive_stack.world.side import Side, Turn
-from schedulingdsl import Flag, Planner
+from planners.boxes import Floats
+from schedulingdsl import Planner
 
-AT_KERB_M = 0.27
 MOVING_MPS = 2.2
 TURNING_MPS, BRAKING_MPS2 = 6.0, 3.0
 BEND_CURVATURE = 1 / 300
 BEND_RAD = 0.25
 
 _TURNS = {Do.TURN_LEFT: Turn.LEFT, Do.TURN_RIGHT: Turn.RIGHT, Do.STRAIGHT: Turn.STRAIGHT}
-
-
-def at_rest(now: Moment, *, at_kerb: bool) -> bool:
-    """Whether the car has stopped where a Stop or a PullOver may end."""
-    view, situation = now
-    if not situation.holds(Flag.STOPPED):
-        return False
-    if not at_kerb:
-        return not situation.holds(Flag.IN_JUNCTION) or access.clear_to_stop(view, view.s)
-    close = situation.kerb.sign * (access.kerb_offset(view, view.s) - view.centre_d) < AT_KERB_M
-    return close and not access.lane_at_kerb(view) and access.clear_to_stop(view, view.s)
 
 
 class Halt(Goal):
@@ -47,7 +36,7 @@ class Halt(Goal):
         driver.lining_up = self._at_kerb and now.situation.has_lane(now.situation.kerb)
         asked = driver.parked or driver.requested in (Planner.STOP, Planner.PULL_OVER)
         self.reached = asked and not driver.supervisor.changing
-        self.reached &= at_rest(now, at_kerb=self._at_kerb)
+        self.reached &= at_rest(now.view, at_kerb=self._at_kerb)
         driver.parked |= self.reached
         return DONE if self.reached else None
 
@@ -68,7 +57,7 @@ class Resume(Goal):
 
 class PassJunction(Goal):
     def begin(self, start: Moment) -> None:
-        self._exit: np.ndarray | None = None
+        self._exit: Floats | None = None
 
     def check(self, now: Moment) -> Ending | None:
         view = now.view
@@ -88,7 +77,7 @@ class PassJunction(Goal):
 class TakeTurn(Goal):
     def begin(self, start: Moment) -> None:
         self._turn = _TURNS[self.step.do]
-        self._entry: np.ndarray | None = None
+        self._entry: Floats | None = None
         self._side: Side | None = None
         self._corridor = start.view.corridor
 
@@ -140,7 +129,7 @@ class TakeTurn(Goal):
         return None
 
 
-def _past(view: View, point: np.ndarray) -> bool:
+def _past(view: View, point: Floats) -> bool:
     return view.s - view.vehicle.rear_overhang_m > float(view.corridor.path.project(point)[0])
 
 
