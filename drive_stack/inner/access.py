@@ -13,6 +13,7 @@ from planners.boxes import Ints
 
 CROSSING = (0.2, 0.7)  # The part of a lane change in which the car is over the line.
 LOOK_M, LOOK_S = 100.0, 10.0  # A bar that lasts this far is a refusal, not a wait.
+STRAIGHT_RAD, FLOWING_MPS = 0.15, 4.0
 SPREAD_M, SPREAD_RAD = 1.3, 0.08  # Lanes that part or meet by more are not side by side.
 
 _BARS = {
@@ -41,6 +42,10 @@ def lane_beside(view: View, side: Side, length_m: float) -> Lane | str:
     corridor = view.corridor
     over = corridor.between(*(view.centre_s + share * length_m for share in CROSSING))
     beside = corridor.beside(side)
+    if corridor.junction[over].any():
+        turning = np.ptp(corridor.path.heading[over]) > STRAIGHT_RAD
+        if turning or view.speed < FLOWING_MPS:
+            return "I do not change lane while turning or queuing in a junction"
     barred = beside.access[over][beside.access[over] != Access.OPEN]
     # Neighbours can go unmatched for a sample or two where lane segments join.
     if len(barred) > 0.15 * len(beside.access[over]) or (barred == Access.SOLID_LINE).sum() > 4:

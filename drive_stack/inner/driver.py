@@ -93,8 +93,8 @@ class Driver:
     def drive(self, view: View, situation: Situation) -> Proposal:
         set_speed = max(self.set_speed(view), self.least_speed)
         speed, rates = set_speed, RATES_MPS2[self._pace]
-        if self.lining_up and self._selected:
-            towards = SIDE_OF.get(self.requested, self.towards)
+        towards = SIDE_OF.get(self.requested, self.towards)
+        if self.lining_up and self._selected and towards and situation.has_lane(towards):
             speed = lineup_speed(self._pace, situation, towards) or set_speed
             rates = RATES_MPS2[Planner.ACCELERATE][0], RATES_MPS2[Planner.DECELERATE][1]
         following = replace(self.following, may_pull_out=self.lining_up)

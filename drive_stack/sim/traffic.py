@@ -86,18 +86,21 @@ class ReactiveTraffic:
         closing = speed - np.maximum(_forward(other[:, VX:], heading), 0.0)
 
         # What a driver put up with from the same leader in the recording, it puts up with again.
-        then = frame[follower]
+        then = np.minimum(frame[follower], self._recorded_frames - 1)
         own_then = self._tracks.states[then, follower]
         other_then = self._tracks.states[then, np.where(is_ego, 0, leader)]
         other_then[is_ego] = self._expert[then[is_ego]]
         apart = other_then[:, :HEADING] - own_then[:, :HEADING]
         ahead_then = _forward(apart, own_then[:, HEADING])
         aside_then = np.abs(_forward(apart, own_then[:, HEADING] + np.pi / 2))
-        followed = (then < self._recorded_frames) & (ahead_then > lengths) & (aside_then < reach)
+        followed = (ahead_then > lengths) & (aside_then < reach)
         closed = _forward(own_then[:, VX:] - other_then[:, VX:], own_then[:, HEADING])
         wanted = STANDOFF_M + self._headway_s[follower] * speed
         wanted = np.where(followed, np.minimum(wanted, ahead_then - lengths), wanted)
-        closing -= np.where(followed, np.clip(closed, 0.0, np.maximum(closing, 0.0)), 0.0)
+        recorded = frame[follower] < self._recorded_frames
+        closing -= np.where(
+            followed & recorded, np.clip(closed, 0.0, np.maximum(closing, 0.0)), 0.0
+        )
         wanted += speed * closing / (2 * np.sqrt(ACCEL_MPS2 * COMFORTABLE_MPS2))
 
         ratio = np.maximum(wanted, 0.5) / np.maximum(ahead - lengths, 0.1)

@@ -94,7 +94,9 @@ def _recorded_braking(course: Course, track: int, window: range) -> Floats:
     earlier = np.arange(recording.frames) <= now[:, None]
     distance = np.where(earlier, np.hypot(apart[..., 0], apart[..., 1]), np.inf)
     there = np.where(distance.min(axis=1) < SAME_PLACE_M, distance.argmin(axis=1), now)
-    return np.asarray(np.maximum(braking[now], braking[there]))
+    # A late track stands between two recorded frames.
+    either_side = np.maximum(there + np.array([[-1], [0], [1]]) * (there != now), 0)
+    return np.asarray(np.maximum(braking[now], braking[either_side].max(axis=0)))
 
 
 def _braking(tracks: Tracks, track: int, window: range) -> Floats:
