@@ -25,7 +25,7 @@ from planners.mpc import Mpc
 
 
 def time_episode(source: str, plan: str) -> tuple[list[float], list[float]]:
-    """Milliseconds for each solve and each tick. The first tick, which builds a corridor, counts."""
+    """Milliseconds for each solve and each tick, the first included."""
     scenario = replace(load_scenario(source), instructions=(Instruction(plan=parse_plan(plan)),))
     solve, solves_ms, transcript = Mpc.solve, [], Transcript()
 
