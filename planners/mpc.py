@@ -20,8 +20,9 @@ from planners.vehicle import Vehicle
 S, D, ANGLE, SPEED, ACCEL, STEER = range(6)
 """Columns of a state. The first three place the rear axle relative to the lane."""
 
-COMFORT_ACCEL_MPS2 = (-3.3, 1.9)
-COMFORT_JERK_MPS3 = 2.1
+COMFORT_BRAKING_MPS2 = 3.3
+MAX_ACCEL_MPS2 = 1.9
+COMFORT_JERK_MPS3 = 1.9
 COMFORT_LATERAL_MPS2 = 3.8
 MAX_JERK_MPS3 = 12.0
 MAX_STEER_RATE = 0.7  # rad/s
@@ -42,8 +43,8 @@ class Weights(NamedTuple):
     offset: float = 2.2
     drift: float = 0.9
     lateral_jerk: float = 0.3
-    yaw_accel: float = 2.2
-    steer_rate: float = 1.0
+    yaw_accel: float = 3.2
+    steer_rate: float = 2.0
 
 
 class Stage(NamedTuple):
@@ -130,7 +131,8 @@ def excesses(
     rows: list[tuple[int | None, ca.SX]] = [
         (TRAFFIC, x[S] - stage.max_station),
         (LIMIT, -x[SPEED]),
-        (COMFORT, COMFORT_ACCEL_MPS2[0] - x[ACCEL]),
+        (None, x[ACCEL] - MAX_ACCEL_MPS2),
+        (COMFORT, -COMFORT_BRAKING_MPS2 - x[ACCEL]),
     ]
     if k <= STAGES // 4:
         rows += [(COMFORT, 0.3 * (sign * inputs[0] - COMFORT_JERK_MPS3)) for sign in (-1, 1)]
@@ -141,7 +143,6 @@ def excesses(
             (LIMIT, x[SPEED] - stage.max_speed),
             (EDGES, front - stage.max_offset),
             (EDGES, stage.min_offset - front),
-            (COMFORT, x[ACCEL] - COMFORT_ACCEL_MPS2[1]),
             (None, -vehicle.max_brake_mps2 - x[ACCEL]),
         ]
         for sign in (-1, 1):

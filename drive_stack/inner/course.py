@@ -20,6 +20,7 @@ LEAST_CLEARANCE_M = 0.3
 OVERHANG_M = 0.45  # How far a nudge may put the car's side over a line with road beyond it.
 IN_LANE_M = 0.15  # Unless it must squeeze past, the car stays this far inside its lane.
 RETURN_S = 1.5
+CREEPING_MPS = 2.5  # Any slower, steering for a moving neighbour only leaves the car askew.
 ABREAST_S = 2.0  # How far ahead a moving neighbour's position is worth steering for.
 
 _PASSABLE = (Access.OPEN, Access.ONCOMING, Access.SHOULDER)
@@ -94,7 +95,9 @@ def _nudged(view: View, stations: Floats, offsets: Floats) -> Floats:
     wanted = touching + np.where(cyclist | still, BERTH_M, WANTED_CLEARANCE_M)
     reach = flow.half_length + vehicle.length_m / 2
     own = view.centre_s + view.speed * TIMES
-    abreast = (np.abs(flow.s - own) < reach + 1.0) & (TIMES <= ABREAST_S)
+    abreast = (
+        (np.abs(flow.s - own) < reach + 1.0) & (TIMES <= ABREAST_S) & (view.speed > CREEPING_MPS)
+    )
     abreast |= ((still | cyclist) & (flow.s[:, 0] + reach[:, 0] > view.centre_s - 10.0))[:, None]
     apart = np.abs(flow.d - np.interp(flow.s, stations, offsets))
     near = abreast & (apart < wanted[:, None]) & (flow.s < stations[-1])

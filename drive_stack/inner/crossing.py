@@ -21,15 +21,15 @@ MARGIN_M, WALKER_MARGIN_M = 0.1, 0.6
 FIRST_BY_S, LAST_BY_S = 1.2, 0.7  # Time to spare when going before, and after, another.
 MOVING_OFF_MPS2 = 1.2
 ZONE_M = 10.0  # Of a path that runs on along ours, this much must be cleared.
-YIELD_MPS2 = 5.0
+YIELD_MPS2 = 3.0
 
 
 def find_crossers(view: View, course: Course, give_way_s: float | None) -> list[Lead]:
     """`give_way_s` is where the car's front waits if it has to give way at the junction ahead."""
     others, vehicle = view.others, view.vehicle
-    speed = np.hypot(others.along, others.across)
+    pace = np.hypot(others.along, others.across)
     nearing = (others.across * others.d < 0) | (np.abs(others.d) < 6.0)
-    in_reach = np.abs(others.d) < 5.0 + speed * FORECAST[-1]
+    in_reach = np.abs(others.d) < 5.0 + pace * FORECAST[-1]
     rows = np.flatnonzero(~others.flowing & nearing & in_reach & (others.s > view.s - 20.0))
     if not len(rows):
         return []
@@ -52,18 +52,21 @@ def find_crossers(view: View, course: Course, give_way_s: float | None) -> list[
         enters_s = _time_to(view, near - view.front_s)
         clears_s = _time_to(view, far - view.front_s + vehicle.length_m)
         room = near - view.front_s
-        can_yield = view.speed**2 < 2 * YIELD_MPS2 * room
-        if enters_s > leaves_s + LAST_BY_S or clears_s + FIRST_BY_S * can_yield < arrives_s:
+        # Time to spare is not worth hard braking.
+        spare = 1.0 if walker[i, 0] or view.speed**2 < 2 * YIELD_MPS2 * room else 0.2
+        clear_s = leaves_s + spare * LAST_BY_S
+        if enters_s > clear_s or clears_s + spare * FIRST_BY_S < arrives_s:
             continue
-        wait_s, standoff_m = near, 2.5 if walker[i, 0] else 1.5
-        if give_way_s is not None and not walker[i, 0] and 0 < near - give_way_s < 30.0:
-            line_room = give_way_s - view.front_s
-            if view.speed**2 < YIELD_MPS2 * (line_room + 0.5):
-                standoff_m = max(near - give_way_s, standoff_m)
-        limit = np.full(len(TIMES), wait_s - vehicle.axle_to_front_m)
+        standoff_m = 2.5 if walker[i, 0] else 1.5
+        if give_way_s is not None and not walker[i, 0] and 0 < near - give_way_s < ZONE_M * 3:
+            can_wait = view.speed**2 < 2 * YIELD_MPS2 * (give_way_s - view.front_s + 0.5)
+            standoff_m = max((near - give_way_s) * can_wait, standoff_m)
+        # For a vehicle it is enough to arrive after it has gone, without stopping.
+        rolling = max(2 * (room - standoff_m) / clear_s - view.speed, 0.0) * (not walker[i, 0])
+        speed = np.full(len(TIMES), min(rolling, view.speed))
+        limit = near - vehicle.axle_to_front_m - speed * (clear_s - TIMES)
         cause = f"{view.name(rows[i])} crossing"
-        until = leaves_s + LAST_BY_S >= TIMES
-        leads.append(Lead(cause, limit, np.zeros(len(TIMES)), until, standoff_m, haste=BRISK))
+        leads.append(Lead(cause, limit, speed, clear_s >= TIMES, standoff_m, haste=BRISK))
     return sorted(leads, key=lambda lead: lead.limit[0])[:2]
 
 

@@ -16,6 +16,7 @@ SHORTEST_HEADWAY_S = 0.6  # With the standoff, this makes the smallest safe gap.
 LEAVING_HEADWAY_S = 0.3  # Behind a car whose lane we are leaving.
 MARGIN_M, VULNERABLE_MARGIN_M = 0.15, 0.28
 ABREAST_MARGIN_M = 0.45
+LEVEL_M = 0.8  # A car whose front is this close to ours is given way to.
 PASSABLE_MPS = 1.5
 PASSING_STAGES = 7
 STEERING_ROOM_M = 3.5
@@ -49,7 +50,9 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
     blocks |= behind & behind[:, :1] & ~abreast
     # Who is in front is decided now, or when they come into the way.
     fronts = flow.s + flow.half_length - view.front_s - view.speed * TIMES
-    in_front = np.maximum(fronts[:, 0], fronts[np.arange(len(fronts)), blocks.argmax(axis=1)]) > 0
+    in_front = (
+        np.maximum(fronts[:, 0], fronts[np.arange(len(fronts)), blocks.argmax(axis=1)]) > -LEVEL_M
+    )
     candidates = np.flatnonzero(blocks.any(axis=1) & in_front)
 
     # The nearest matters, and so do those that would come to rest nearest.

@@ -66,6 +66,7 @@ class Proposer:
         accel = max(
             ego.accel, -((2 * RELEASE_MPS3 * ego.speed) ** 0.5), -view.vehicle.max_brake_mps2
         )
+        accel = min(accel, mpc.MAX_ACCEL_MPS2)
         start = np.array([view.s, view.d, view.angle, ego.speed, accel, ego.steer])
         if solution := self.mpc.solve(start, reference, stages):
             return Proposal(view, shift, solution.states, True, solution.intrusion_m, pace.binding)

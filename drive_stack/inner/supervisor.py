@@ -22,7 +22,10 @@ from planners.pace import Lead, Mode
 from planners.vehicle import Vehicle
 
 CHANGE_S, RETURN_S, SIDESTEP_S = 3.6, 3.0, 3.0
-UNHURRIED_M = 17.0  # The length of a slow lane change, unless the car must steer round a queue.
+UNHURRIED_M = 17.0
+STEERING_OUT_M = 4.3  # The least room in which the car can steer out from behind another.
+WINDING_MPS = 1.3  # The speed at which the steering can keep up with the sharpest change.
+IN_LANE_M = 1.8
 ABORT_AFTER_S = 0.25  # A change must look unsafe for this long.
 RETRY_S = 1.5
 NO_RETURN_S = 0.4  # The point of no return: this long before the centre crosses the line.
@@ -143,9 +146,16 @@ class Supervisor:
 
     def _start(self, request: Request, side: Side) -> Proposal | None:
         view = self.view
-        least_m = 0.0 if _boxed_in(view) else UNHURRIED_M
-        length_m = Shift(0.0, 3.5, CHANGE_S, least_m=least_m).length(view.speed)
-        lane = access.lane_beside(view, side, length_m)
+        room_m = _room_ahead(view)
+        if room_m < STEERING_OUT_M:
+            self.denial = "there is no room ahead to pull out"
+            return None
+        # A slow change is made shorter only to get round a queue, or into a short stretch of lane.
+        for least_m in (UNHURRIED_M, 0.0) if room_m > UNHURRIED_M else (0.0,):
+            length_m = Shift(0.0, 3.5, CHANGE_S, least_m=least_m).length(view.speed)
+            lane = access.lane_beside(view, side, length_m)
+            if not isinstance(lane, str):
+                break
         if isinstance(lane, str):
             self.denial = lane
             return None
@@ -184,11 +194,18 @@ class Supervisor:
         behind = (flow.s[:, 0] < view.centre_s) & (
             flow.s[:, 0] > view.s - 10.0 - 3 * flow.speed[:, 0]
         )
-        in_lane = np.abs(flow.d[:, 0] - shift.end) < 1.8
+        in_lane = np.abs(flow.d[:, 0] - shift.end) < IN_LANE_M
         wished = min(request.set_speed, PULLING_IN_MPS) if request.at_kerb else request.set_speed
         speed = max(wished, *flow.speed[behind & in_lane, 0] + PULL_AWAY_MPS, 0.0)
-        mode = Mode(speed, 1.5, 1.3 if request.at_kerb else 0.6) if wished else request.mode
+        if self._sharp(view, shift):
+            speed = min(speed, WINDING_MPS)
+        accel = float(np.interp(view.speed, (4.0, 8.0), (1.0, 1.5)))  # Slow changes are sharp ones.
+        mode = Mode(speed, accel, 1.3 if request.at_kerb else 0.6) if wished else request.mode
         return self.proposer.propose(view, shift, mode, Following(SHORTEST_HEADWAY_S))
+
+    def _sharp(self, view: View, shift: Shift) -> bool:
+        starting = shift.phase < 0.25 and abs(shift.end - shift.start) > MERGE_M
+        return starting and not shift.least_m and view.speed < 2 * WINDING_MPS
 
     def _keep_lane(self, request: Request) -> Proposal:
         view, shift = self.view, self._shift
@@ -235,7 +252,10 @@ class Supervisor:
         return self.proposer.propose(view, shift, mode, request.following, halts)
 
 
-def _boxed_in(view: View) -> bool:
+def _room_ahead(view: View) -> float:
+    """From the front bumper to where the nearest car in the lane will be at the horizon."""
     flow = view.flow
-    in_lane = (np.abs(flow.d[:, 0]) < 2.0) & (flow.s[:, 0] > view.centre_s)
-    return bool((in_lane & (flow.s[:, -1] < view.front_s + UNHURRIED_M)).any())
+    in_lane = (np.abs(flow.d[:, 0]) < IN_LANE_M) & (flow.s[:, 0] > view.centre_s)
+    return float(
+        (flow.s[:, -1] - flow.half_length[:, 0] - view.front_s)[in_lane].min(initial=np.inf)
+    )
