@@ -15,7 +15,7 @@ TIME, X, Y, HEADING, SPEED, ACCEL, STEER = range(7)
 """Columns of a trajectory: a time, then the fields of `VehicleState`."""
 
 SCHEDULED_SPEEDS = np.array([0.5, 2.0, 4.0, 7.0, 11.0, 16.0, 22.0, 30.0, 40.0])
-STANDSTILL_MPS = 0.08
+STANDSTILL_MPS, CREEP_MPS = 0.08, 0.4
 HOLD_MPS2 = -0.6
 
 
@@ -33,8 +33,8 @@ class Tracker:
 
         accel = soon.accel + vehicle.accel_lag_s * (soon.accel - now.accel) / period
         accel -= float(self._along @ (state.speed - now.speed, state.accel - now.accel))
-        if max(state.speed, _at(trajectory, time_s + 1.0).speed) < STANDSTILL_MPS:
-            accel = HOLD_MPS2
+        if state.speed < CREEP_MPS and _at(trajectory, time_s + 1.0).speed < STANDSTILL_MPS:
+            accel = min(accel, HOLD_MPS2)
 
         gain = self._across[np.abs(SCHEDULED_SPEEDS - state.speed).argmin()]
         rate = (soon.steer - now.steer) / period

@@ -9,7 +9,7 @@ import numpy as np
 
 from drive_stack.world.lane import Lane
 from drive_stack.world.path import SPACING_M, Path, arc_length, resample
-from drive_stack.world.roadmap import Beside, RoadMap
+from drive_stack.world.roadmap import Access, Beside, RoadMap
 from drive_stack.world.side import Side
 from planners.boxes import Bools, Floats, Ints
 
@@ -115,6 +115,13 @@ class Corridor:
             s, d = self.path.project(points[-round(TRIBUTARY_M / SPACING_M) :: BESIDE_STRIDE])
             if (np.diff(s) > 0).all():
                 yield np.append(s, s[-1] + 2.0), np.append(d, 0.0)
+
+    @cached_property
+    def roadside(self) -> Floats:
+        """The distance to the kerbside edge of the lane, or of its shoulder."""
+        kerb = self.roadmap.driving_side
+        beside = self.beside(kerb)
+        return np.where(beside.access == Access.SHOULDER, beside.far_edge_m, self.half_width[kerb])
 
     @cached_property
     def no_stopping(self) -> Bools:

@@ -5,31 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
+from drive_stack.inner.nudging import ease, nudged
 from drive_stack.inner.view import View
-from drive_stack.world.roadmap import Access
-from drive_stack.world.scene import Kind
-from drive_stack.world.side import Side
 from planners.boxes import Floats
-from planners.pace import TIMES
 
 GRID_M = np.arange(-4.0, 160.0)
-WANTED_CLEARANCE_M = 0.5
-BERTH_M = 1.0  # For cyclists, and for standing things, whose doors open.
-LEAST_CLEARANCE_M = 0.3
-OVERHANG_M = 0.45  # How far a nudge may put the car's side over a line with road beyond it.
-IN_LANE_M = 0.15  # Unless it must squeeze past, the car stays this far inside its lane.
+CAR_SAMPLES = 7  # A car and a little more, on that grid.
 RETURN_S = 1.5
-CREEPING_MPS = 2.5  # Any slower, steering for a moving neighbour only leaves the car askew.
-ABREAST_S = 2.0  # How far ahead a moving neighbour's position is worth steering for.
-
-_PASSABLE = (Access.OPEN, Access.ONCOMING, Access.SHOULDER)
-
-
-def ease(phase: Floats) -> Floats:
-    """From 0 to 1 with no slope or curvature at either end."""
-    u = np.clip(phase, 0.0, 1.0)
-    return np.asarray(u**3 * (10 + u * (6 * u - 15)))
 
 
 @dataclass(frozen=True)
@@ -67,7 +51,9 @@ class Shift:
 class Course:
     def __init__(self, view: View, shift: Shift) -> None:
         self._stations = view.centre_s + GRID_M
-        self._wanted = _nudged(view, self._stations, shift.offsets(GRID_M, view.speed))
+        self._wanted = nudged(view, self._stations, shift.offsets(GRID_M, view.speed))
+        if shift.end:  # Making for the kerb, the car follows it wherever it juts out.
+            self._wanted = _inside_kerb(view, self._stations, self._wanted)
         astray = view.centre_d - self.wanted(np.array(view.centre_s))
         fading = 1 - ease(GRID_M / (6.0 + RETURN_S * view.speed))
         self._likely = self._wanted + astray * fading
@@ -86,42 +72,7 @@ class Course:
         return np.asarray(apart - half_widths)
 
 
-def _nudged(view: View, stations: Floats, offsets: Floats) -> Floats:
-    """Gives room to whoever the car will pass closely, as far as its lane allows."""
-    flow, vehicle, corridor = view.passers, view.vehicle, view.corridor
-    still = view.others.still[flow.rows]
-    cyclist = view.present.agents.kinds[flow.rows] == Kind.BICYCLE
-    touching = flow.half_width[:, 0] + vehicle.width_m / 2
-    wanted = touching + np.where(cyclist | still, BERTH_M, WANTED_CLEARANCE_M)
-    reach = flow.half_length + vehicle.length_m / 2
-    own = view.centre_s + view.speed * TIMES
-    abreast = (
-        (np.abs(flow.s - own) < reach + 1.0) & (TIMES <= ABREAST_S) & (view.speed > CREEPING_MPS)
-    )
-    abreast |= ((still | cyclist) & (flow.s[:, 0] + reach[:, 0] > view.centre_s - 10.0))[:, None]
-    apart = np.abs(flow.d - np.interp(flow.s, stations, offsets))
-    near = abreast & (apart < wanted[:, None]) & (flow.s < stations[-1])
-
-    ramp_m = 9.0 + 1.5 * view.speed
-    pushes = {side: np.zeros(len(stations)) for side in Side}
-    for i in np.flatnonzero(near.any(axis=1)):
-        s, d = flow.s[i, near[i]], flow.d[i, near[i]]
-        side = Side.LEFT if flow.d[i, 0] < np.interp(s[0], stations, offsets) else Side.RIGHT
-        sample, theirs = corridor.path.index(s[0]), float((side.sign * d).max())
-        furthest = corridor.half_width[side][sample] - vehicle.width_m / 2
-        needed = theirs + touching[i] + WANTED_CLEARANCE_M
-        overhang = OVERHANG_M if corridor.beside(side).access[sample] in _PASSABLE else 0.0
-        furthest = min(
-            max(needed, furthest - IN_LANE_M),
-            furthest + overhang if still[i] else furthest - IN_LANE_M,
-        )
-        beside_now = (
-            abs(flow.s[i, 0] - view.centre_s) < reach[i, 0] and apart[i, 0] > touching[i] / 2
-        )
-        if theirs + touching[i] + LEAST_CLEARANCE_M > furthest and not beside_now:
-            continue
-        outside = np.maximum(s.min() - stations, stations - s.max()) - reach[i, 0]
-        target = min(theirs + wanted[i], furthest)
-        push = (target - side.sign * offsets) * ease(1 - outside / ramp_m)
-        pushes[side] = np.maximum(pushes[side], push)
-    return offsets + pushes[Side.LEFT] - pushes[Side.RIGHT]
+def _inside_kerb(view: View, stations: Floats, offsets: Floats) -> Floats:
+    corridor, kerb = view.corridor, view.corridor.roadmap.driving_side
+    edge = minimum_filter1d(corridor.roadside[corridor.path.indices(stations)], CAR_SAMPLES)
+    return kerb.sign * np.minimum(kerb.sign * offsets, edge - view.vehicle.width_m / 2)

@@ -75,11 +75,8 @@ def _clear(view: View, s: float) -> bool:
 
 def _kerb_offset(view: View, s: float) -> float:
     """The offset that puts the car's side close to the outer edge of the lane or its shoulder."""
-    corridor, kerb, under = view.corridor, view.corridor.roadmap.driving_side, _under(view, s)
-    beside = corridor.beside(kerb)
-    shoulder = (beside.access[under] == Access.SHOULDER).all()
-    edge = (beside.far_edge_m if shoulder else corridor.half_width[kerb])[under].min()
-    return kerb.sign * (float(edge) - view.vehicle.width_m / 2 - KERB_GAP_M)
+    edge = float(view.corridor.roadside[_under(view, s)].min())
+    return view.corridor.roadmap.driving_side.sign * (edge - view.vehicle.width_m / 2 - KERB_GAP_M)
 
 
 def _find(view: View, *, at_kerb: bool) -> Spot | None:
@@ -98,9 +95,15 @@ def _find(view: View, *, at_kerb: bool) -> Spot | None:
     for i in np.flatnonzero(free)[::2][:SEARCH_M].tolist():
         s = view.s + nearest + i * SPACING_M
         spot = Spot(s, _kerb_offset(view, s) if at_kerb else 0.0)
-        if not at_kerb or not _taken(view, spot):
+        if not at_kerb or not (_taken(view, spot) or _in_a_bay(view, spot)):
             return spot
     return None
+
+
+def _in_a_bay(view: View, spot: Spot) -> bool:
+    """Whether the kerb juts out just before a spot, where the car would be pulling in."""
+    kerb, before = view.corridor.roadmap.driving_side, max(spot.s - view.vehicle.length_m, view.s)
+    return kerb.sign * (spot.d - _kerb_offset(view, before)) > KERB_GAP_M
 
 
 def _taken(view: View, spot: Spot) -> bool:
