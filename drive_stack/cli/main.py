@@ -18,6 +18,7 @@ COMMANDS = (
     "check",
     "scenarios",
     "score",
+    "bench",
     "stress",
     "report",
     "model",

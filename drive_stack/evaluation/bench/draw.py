@@ -55,16 +55,12 @@ def draw(
 
 def draw_from(pools: Iterable[Pooled | str], pairs: int, seed: int, *, witness: bool) -> Draw:
     """A text in place of a pool says why a scene could not be read."""
-    results = list(pools)
-    readable = [each for each in results if isinstance(each, Pooled)]
-    unread = list(dict.fromkeys(each for each in results if isinstance(each, str)))
+    readable, family, notes = _sort_out(pools)
     possible, candidates = _candidates(readable, witness=witness)
     if not candidates:
-        no_start = "no vehicle in these scenes meets the rules for a start; give other recordings"
-        raise InputError(no_start if readable else unread[0])
+        raise InputError("no vehicle in these scenes meets the rules for a start; give others")
 
-    family = families([(each.source.path, each.marks) for each in readable])
-    drawn, tallies, notes = [], [], [f"Skipped: {reason}." for reason in unread]
+    drawn, tallies = [], []
     quotas = _quotas(pairs, candidates)
     for category in Category:
         random, by_ego = Random(f"{seed} {category}"), candidates.get(category, {})
@@ -83,6 +79,25 @@ def draw_from(pools: Iterable[Pooled | str], pairs: int, seed: int, *, witness: 
             notes.append(f"The pool has {size} {category} pairs, repeated to make {quota}.")
     drawn.sort(key=lambda pair: (pair.source, pair.token or ""))
     return Draw(drawn, tallies, notes)
+
+
+def own_drives(scenes: Iterable[Pooled | str]) -> Draw:
+    """Each scene from its start, with its own car and no instruction."""
+    readable, family, notes = _sort_out(scenes)
+    return Draw(
+        [Pair(*each.source, recording=family[each.source.path]) for each in readable], [], notes
+    )
+
+
+def _sort_out(scenes: Iterable[Pooled | str]) -> tuple[list[Pooled], dict[str, str], list[str]]:
+    """Those that could be read, the recording that each file belongs to, and notes on the rest."""
+    results = list(scenes)
+    readable = [each for each in results if isinstance(each, Pooled)]
+    unread = list(dict.fromkeys(each for each in results if isinstance(each, str)))
+    if not readable:
+        raise InputError(unread[0])
+    family = families([(each.source.path, each.marks) for each in readable])
+    return readable, family, [f"Skipped: {reason}." for reason in unread]
 
 
 def _candidates(

@@ -6,11 +6,16 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import PlainSerializer
 
 from drive_stack.datasets.catalog import RECORDED, SUFFIXES, load_recording, load_scenario
 from drive_stack.datasets.recording import EPISODE_S, Recording
 from drive_stack.world.plan import Plan
 from drive_stack.world.scenario import Instruction, Scenario
+
+StoredPlan = Annotated[Plan, PlainSerializer(lambda plan: [step.to_json() for step in plan])]
 
 
 class Category(StrEnum):
@@ -43,7 +48,7 @@ class Pair:
     ego: str | None = None
     start_s: float = 0.0
     category: Category = Category.CRUISE
-    plan: Plan = ()
+    plan: StoredPlan = ()
     utterance: str = ""
     recording: str = ""  # Pairs that share traffic share this, whichever file they come from.
 

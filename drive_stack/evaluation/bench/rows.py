@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 
-from drive_stack.evaluation.bench.pairs import Pair
+from pydantic import computed_field
+
+from drive_stack.evaluation.bench.pairs import Pair, StoredPlan
 from drive_stack.evaluation.judge import Cause
 from drive_stack.evaluation.scores import Extras, Scores
-from drive_stack.world.plan import Outcome, Plan
+from drive_stack.world.plan import Outcome
 
 FORMAT = 1  # Of every file in a benchmark's folder.
 CRASH, MISUNDERSTOOD, ASKED_BACK = "crash", "misunderstood", "asked_back"
@@ -16,7 +18,7 @@ CRASH, MISUNDERSTOOD, ASKED_BACK = "crash", "misunderstood", "asked_back"
 
 @dataclass(frozen=True)
 class Episode:
-    cause: str
+    cause: str  # Of the failure; the judge's "none" if there was none.
     sentence: str
     scores: Scores
     extras: Extras
@@ -26,6 +28,7 @@ class Episode:
     done_after_s: float | None = None  # When the judge saw the last step done.
     folder: str | None = None  # Within the benchmark's, if this episode was kept.
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def realized(self) -> bool:
         return self.cause == Cause.NONE
@@ -44,7 +47,7 @@ class Row:
     pair: Pair
     given_plan: Episode
     from_words: Episode | None = None  # None if words were skipped.
-    understood: Plan | None = None  # None if the model asked back, or was not asked.
+    understood: StoredPlan | None = None  # None if the model asked back, or was not asked.
     format: int = FORMAT
 
 

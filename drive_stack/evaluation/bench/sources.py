@@ -11,7 +11,7 @@ from typing import NamedTuple
 from drive_stack.datasets.listing import list_scenarios
 from drive_stack.errors import InputError
 from drive_stack.evaluation.bench.kinship import Marks, marks_of
-from drive_stack.evaluation.bench.pairs import open_source
+from drive_stack.evaluation.bench.pairs import Pair, open_source
 from drive_stack.evaluation.bench.pool import Start, pool
 
 FIRST_SEED = 1_000_000  # Training keeps to the scenes below.
@@ -66,10 +66,12 @@ def scenes_to_pool(pairs: int, *, generated: bool) -> int:
     return max(pairs * (GENERATED_A_PAIR if generated else 1), FEWEST_SCENES)
 
 
-def pool_source(source: Source, maps: str | None = None) -> Pooled | str:
-    """A scene's pool, or why it cannot be read."""
+def pool_source(source: Source, maps: str | None = None, instructed: bool = True) -> Pooled | str:
+    """A scene's pool, or why it cannot be read. Driving it with no instruction needs no starts."""
     try:
         scene = open_source(source.path, source.token, maps)
+        if not instructed:
+            Pair(*source).scenario(maps)  # A recording with no vehicle has no car of its own.
     except (InputError, OSError) as error:
         return str(error)
-    return Pooled(source, pool(scene), marks_of(scene.tracks))
+    return Pooled(source, pool(scene) if instructed else [], marks_of(scene.tracks))
