@@ -68,6 +68,8 @@ def unfit(view: View, target: View, side: Side, length_m: float) -> str:
 
 def refusal(view: View, side: Side) -> str:
     """Why there is no lane to change to, here or for a good way ahead; or nothing."""
+    if rejoins(view, side):
+        return ""
     corridor = view.corridor
     ahead = corridor.between(view.centre_s, view.centre_s + max(LOOK_M, LOOK_S * view.speed))
     access = corridor.beside(side).access[ahead][~corridor.junction[ahead]]
@@ -76,6 +78,16 @@ def refusal(view: View, side: Side) -> str:
     return _commonest(access, side)
 
 
+def fenced_off(view: View, side: Side) -> bool:
+    """Whether a solid line runs along that side for as far as the car looks."""
+    return refusal(view, side) == _BARS[Access.SOLID_LINE].format(side)
+
+
+def rejoins(view: View, side: Side) -> bool:
+    """Whether the car is on the shoulder, so that its own lane is the next one on that side."""
+    return side is not view.corridor.roadmap.driving_side and view.edge(side.other) < 0
+
+
 def lane_exists(view: View, side: Side) -> bool:
     access = view.corridor.beside(side).access[view.here : view.here + 13]
-    return bool((access == Access.OPEN).any())
+    return bool((access == Access.OPEN).any()) or rejoins(view, side)

@@ -68,7 +68,8 @@ def find_leads(view: View, course: Course, following: Following, end_offset: flo
         if not firm:
             if overrun[min(first + PASSING_STAGES, STAGES)] > 2 * flow.half_length[i, 0]:
                 continue  # We are past it sooner than we could be behind it.
-            haste = URGENT if clearance[i].min() < MARGIN_M else BRISK
+            closing_in = clearance[i].min() < min(clearance[i, 0] - MARGIN_M, ABREAST_MARGIN_M)
+            haste = URGENT if closing_in or clearance[i].min() < MARGIN_M else BRISK
         speed = float(flow.speed[i, 0])
         standoff_m, headway_s = STANDOFF_M, following.headway_s
         if abs(flow.d[i, 0] - end_offset) > half_widths[i, 0] + MARGIN_M:

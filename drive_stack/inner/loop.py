@@ -139,8 +139,6 @@ class InnerLoop:
         orders, self._orders = self._orders, []
         for order in orders:
             if self._task is None or order.task != self._task.number:
-                if self._task:
-                    self._task.abandon()
                 then = (past.situation for past in self._memory if past.time_s == order.heard_s)
-                self._task = Task(order, self._driver, next(then, situation))
+                self._task = Task(order, self._driver, next(then, situation), self._task)
             self._task.receive(order, present.clock_s)

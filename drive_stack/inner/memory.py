@@ -8,7 +8,7 @@ from drive_stack.world.scene import HEADING, VX, VY, Agents
 from planners.boxes import Floats
 from planners.vehicle import VehicleState
 
-RANGE_M, RANGE_S = 100.0, 7.0
+RANGE_M, RANGE_S = 120.0, 10.0  # The second is at the faster of the ego and the other.
 MAX_AGENTS = 200  # The nearest are kept.
 ACCEL_FILTER_S = 0.5
 REMEMBER_S = 1.0
@@ -45,7 +45,9 @@ class TrackMemory:
                 unseen_s = np.append(unseen_s, self._unseen_s[lost] + dt)
 
         distance = np.hypot(seen.states[:, 0] - ego.x, seen.states[:, 1] - ego.y)
-        kept = np.flatnonzero(distance < max(RANGE_M, RANGE_S * ego.speed))
+        kept = np.flatnonzero(
+            distance < np.maximum(RANGE_S * _speeds(seen), max(RANGE_M, RANGE_S * ego.speed))
+        )
         if len(kept) > MAX_AGENTS:
             kept = kept[np.argpartition(distance[kept], MAX_AGENTS)[:MAX_AGENTS]]
         kept = kept[np.argsort(seen.ids[kept])]

@@ -17,7 +17,7 @@ CORNERING_S2 = 0.45  # On a bend, this much more for each m/s2: neighbours cut c
 OVERHANG_M = 0.45  # How far the car's side may cross a line, to squeeze past something standing.
 IN_LANE_M = 0.15  # Otherwise it stays this far inside its lane.
 CREEPING_MPS = 2.5  # Any slower, steering for a moving neighbour only leaves the car askew.
-ABREAST_S = 2.0  # How far ahead a moving neighbour's position is worth steering for.
+ABREAST_S = 2.4  # How far ahead a moving neighbour's position is worth steering for.
 RAMP_M, RAMP_S = 9.0, 1.5
 
 _PASSABLE = (Access.OPEN, Access.ONCOMING, Access.SHOULDER)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+
+from drive_stack.inner.leads import STANDOFF_M
 from drive_stack.inner.view import View
 from drive_stack.world.lane import Lane, Sign
 from drive_stack.world.scene import Light
@@ -16,6 +19,8 @@ STOPPING_MPS2 = {Light.AMBER: 3.0, Light.RED: 4.5}  # If it takes more, the car 
 REMEMBER_RED_S = 3.0  # A red light that drops out of sight still holds for this long.
 HALT_S = 0.6
 MERGING_ROOM_M = 8.0
+LONGEST_BOX_M = 45.0  # A longer junction is a stretch of road with side entries.
+LANE_END = "the end of the lane"
 
 
 class Rules(NamedTuple):
@@ -45,9 +50,10 @@ class Rulebook:
                 stops.append(Lead.line(cause, max(line - SHORT_OF_LINE_M - to_front, view.s - 0.3)))
             if give_way_s is None and lane.junction and _gives_way(view, lane):
                 give_way_s = line
+        stops += _keep_junction_clear(view)
         if corridor.end is not None and corridor.end < horizon:
             room = MERGING_ROOM_M if corridor.merge else SHORT_OF_LINE_M
-            stops.append(Lead.line("the end of the lane", corridor.end - room - to_front))
+            stops.append(Lead.line(LANE_END, corridor.end - room - to_front))
         return Rules(stops, give_way_s)
 
     def _cause(self, view: View, lane: Lane, line: float) -> str:
@@ -77,3 +83,16 @@ def _gives_way(view: View, lane: Lane) -> bool:
     if light is not Light.UNKNOWN:
         return across_traffic
     return lane.sign is not Sign.NONE or turn is not Turn.STRAIGHT
+
+
+def _keep_junction_clear(view: View) -> list[Lead]:
+    """Waits before a junction while a standing vehicle leaves no room beyond it."""
+    span, others, vehicle = view.corridor.next_junction(view.front_s), view.others, view.vehicle
+    if span is None or span[1] - span[0] > LONGEST_BOX_M:
+        return []
+    rear = others.s - others.half_length
+    blocking = others.still & (np.abs(others.d) < vehicle.width_m / 2) & (rear > span[0])
+    blocking &= rear < span[1] + vehicle.length_m + STANDOFF_M
+    line = span[0] - SHORT_OF_LINE_M - vehicle.axle_to_front_m
+    can_stop = view.speed**2 < 2 * STOPPING_MPS2[Light.AMBER] * (line - view.s + SHORT_OF_LINE_M)
+    return [Lead.line("a queue beyond the junction", line)] if can_stop and blocking.any() else []

@@ -9,6 +9,7 @@ from schedulingdsl import Planner
 
 LANE_CHANGE = {Side.LEFT: Planner.LEFT_LANE_CHANGE, Side.RIGHT: Planner.RIGHT_LANE_CHANGE}
 SIDE_OF = {planner: side for side, planner in LANE_CHANGE.items()}
+HALTS = (Planner.STOP, Planner.PULL_OVER)
 UNSCRIPTED = frozenset({Do.WAIT, Do.AFTER_JUNCTION, Do.CANCEL})
 """These only watch a clock or the road, so there is nothing to schedule."""
 

@@ -30,9 +30,13 @@ ABORT_AFTER_S = 0.25  # A change must look unsafe for this long.
 RETRY_S = 1.5
 NO_RETURN_S = 0.4  # The point of no return: this long before the centre crosses the line.
 SETTLED_M, SETTLED_RAD, SETTLED_S = 0.4, 0.07, 0.6
+FOLLOWER_M, FOLLOWER_S = 10.0, 2.2  # A car further back than this does not set our pace.
 PULL_AWAY_MPS = 1.0
+MERGING_ACCELS = (4.0, 8.0), (1.0, 1.5)  # By speed: slow changes are sharp ones.
+MERGING_MPS2, PULLING_IN_MPS2 = 0.6, 1.3  # The hardest slowing for the sake of a set speed.
 PULLING_IN_MPS = 6.0
-BLEND_IN_S = 3.5  # After a change, the new lane's pace is kept for this long.
+SHOULDER_MPS2 = 2.5
+BLEND_IN_S = 3.5  # After a change, the new lane's pace is kept this long, or until asked.
 MERGE_M = 1.2  # Pulling out by more than this needs a gap, as a lane change does.
 PLACE_TO_STOP = "the place to stop"
 
@@ -42,6 +46,8 @@ class Request:
     mode: Mode  # While any manoeuvre is pending.
     following: Following
     set_speed: float
+    most_speed: float = np.inf  # For merging.
+    kept_gap: Following | None = None  # The passenger's, which holds while merging too.
     change: Side | None = None
     stop: bool = False
     at_kerb: bool = False
@@ -51,6 +57,7 @@ class Request:
 class _Change:
     side: Side
     origin: Corridor
+    origin_d: float = 0.0
     unsafe_s: float = 0.0
     settled_s: float = 0.0
 
@@ -98,7 +105,7 @@ class Supervisor:
         if view.edge(change.side.other) + NO_RETURN_S * sideways < 0:
             self._corridor, self._change = change.origin, None
             self._view = View(change.origin, view.present, self._vehicle)
-            self._shift = Shift.begin(self._view, 0.0, RETURN_S)
+            self._shift = Shift.begin(self._view, change.origin_d, RETURN_S)
             self._retry_s = view.present.clock_s + RETRY_S
 
     def stop_blending(self) -> None:
@@ -111,7 +118,11 @@ class Supervisor:
         if not request.stop:
             self._spots.forget()
         granted = self._continue(request) if self._change else None
-        if not granted and request.change and not waiting and not self.denial:
+        moving_off = request.change or (request.mode.speed > 0 and not request.stop)
+        if abs(self._shift.end) > MERGE_M and moving_off:
+            granted = None if waiting or self.denial else self._rejoin(request)
+            request = replace(request, mode=replace(request.mode, speed=0.0, decel=SHOULDER_MPS2))
+        elif not granted and request.change and not waiting and not self.denial:
             granted = self._start(request, request.change)
         if not granted and request.stop and not request.change:
             granted = self._halt(request)
@@ -121,11 +132,8 @@ class Supervisor:
         if self._corridor:
             view = View(self._corridor, present, self._vehicle)
             astray = abs(view.centre_d - self._shift.offsets(np.zeros(1), view.speed)[0])
-            if (
-                astray < LOST_M / 2
-                and abs(view.angle) < LOST_RAD
-                and -LOST_M < view.s < self._corridor.path.length + LOST_M
-            ):
+            within = -LOST_M < view.s < self._corridor.path.length + LOST_M
+            if within and astray < LOST_M / 2 and abs(view.angle) < LOST_RAD:
                 self._corridor = self._router.renew(self._corridor, view.centre_s)
                 same = self._corridor is view.corridor
                 return view if same else View(self._corridor, present, self._vehicle)
@@ -174,6 +182,16 @@ class Supervisor:
         self._corridor, self._view, self._shift = target.corridor, target, proposal.shift
         return proposal
 
+    def _rejoin(self, request: Request) -> Proposal | None:
+        """Leaving the shoulder is a lane change into the corridor's own lane."""
+        view, side = self.view, self.view.corridor.roadmap.driving_side.other
+        proposal = self._merge(view, Shift.begin(view, 0.0, CHANGE_S, UNHURRIED_M), request)
+        self.denial = self._objection(proposal, TO_START, "in the lane")
+        if self.denial:
+            return None
+        self._change, self._shift = _Change(side, view.corridor, self._shift.end), proposal.shift
+        return proposal
+
     def _continue(self, request: Request) -> Proposal | None:
         change, view = self._change, self.view
         if change is None:
@@ -191,44 +209,29 @@ class Supervisor:
     def _merge(self, view: View, shift: Shift, request: Request) -> Proposal:
         """Drives to suit the lane being entered: up past its follower's speed, and close behind."""
         flow = view.flow
-        behind = (flow.s[:, 0] < view.centre_s) & (
-            flow.s[:, 0] > view.s - 10.0 - 3 * flow.speed[:, 0]
-        )
-        in_lane = np.abs(flow.d[:, 0] - shift.end) < IN_LANE_M
+        s, speed = flow.s[:, 0], flow.speed[:, 0]
+        behind = (s < view.centre_s) & (s > view.s - FOLLOWER_M - FOLLOWER_S * speed)
+        followers = speed[behind & (np.abs(flow.d[:, 0] - shift.end) < IN_LANE_M)]
         wished = min(request.set_speed, PULLING_IN_MPS) if request.at_kerb else request.set_speed
-        speed = max(wished, *flow.speed[behind & in_lane, 0] + PULL_AWAY_MPS, 0.0)
-        if self._sharp(view, shift):
-            speed = min(speed, WINDING_MPS)
-        accel = float(np.interp(view.speed, (4.0, 8.0), (1.0, 1.5)))  # Slow changes are sharp ones.
-        mode = Mode(speed, accel, 1.3 if request.at_kerb else 0.6) if wished else request.mode
-        return self.proposer.propose(view, shift, mode, Following(SHORTEST_HEADWAY_S))
+        most = WINDING_MPS if self._sharp(view, shift) else request.most_speed
+        aim = min(max([wished, *followers + PULL_AWAY_MPS]), most)
+        accel = float(np.interp(view.speed, *MERGING_ACCELS))
+        mode = Mode(aim, accel, PULLING_IN_MPS2 if request.at_kerb else MERGING_MPS2)
+        following = request.kept_gap or Following(SHORTEST_HEADWAY_S)
+        return self.proposer.propose(view, shift, mode if wished else request.mode, following)
 
     def _sharp(self, view: View, shift: Shift) -> bool:
         starting = shift.phase < 0.25 and abs(shift.end - shift.start) > MERGE_M
         return starting and not shift.least_m and view.speed < 2 * WINDING_MPS
 
     def _keep_lane(self, request: Request) -> Proposal:
-        view, shift = self.view, self._shift
-        if shift.end != 0.0 and request.mode.speed > 0:
-            back = Shift.begin(view, 0.0, SIDESTEP_S)
-            proposal = self.proposer.propose(view, back, request.mode, request.following)
-            reason = (
-                self._objection(proposal, TO_START, "in the lane")
-                if abs(shift.end) > MERGE_M
-                else ""
-            )
-            if not reason:
-                self._shift = back
-                return proposal
-            self.denial = reason
-            request = replace(request, mode=replace(request.mode, speed=0.0))
-        if (
-            view.present.clock_s < self._blend_s
-            and request.mode.speed == request.set_speed > 0
-            and not request.stop
-        ):
-            return self._merge(view, shift, request)
-        return self.proposer.propose(view, shift, request.mode, request.following)
+        view, moving = self.view, request.mode.speed > 0
+        if moving and 0 < abs(self._shift.end) <= MERGE_M:
+            self._shift = Shift.begin(view, 0.0, SIDESTEP_S)
+        cruising = moving and request.mode.speed == request.set_speed and not request.stop
+        if cruising and view.present.clock_s < self._blend_s and request.most_speed == np.inf:
+            return self._merge(view, self._shift, request)
+        return self.proposer.propose(view, self._shift, request.mode, request.following)
 
     def _halt(self, request: Request) -> Proposal | None:
         view = self.view

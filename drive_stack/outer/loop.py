@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from drive_stack.errors import InputError
 from drive_stack.inner.interface import Order, Status
+from drive_stack.inner.rules import LANE_END
 from drive_stack.inner.steps import UNSCRIPTED, side_for
 from drive_stack.outer.calls import Answer, Line
 from drive_stack.outer.replies import Reply, ending, promise, sentence
 from drive_stack.outer.scheduler import Brief, Interpreter, Scheduler, Understanding
 from drive_stack.world.plan import Outcome, Plan
 from drive_stack.world.scenario import Instruction
+from schedulingdsl import Flag
 
 MAX_WAITING = 8  # Utterances not yet understood.
 RESCHEDULE_S = 0.5  # A status this soon after a script was sent may not have seen it.
@@ -160,6 +162,8 @@ class OuterLoop:
         status = self._status
         if status.emergency and not previous.emergency:
             self._say(0, f"Braking hard for {status.emergency}.")
+        if _stranded(status) and not _stranded(previous):
+            self._say(0, "This lane ends, and I am waiting for a gap.")
         if status.fault != previous.fault:
             self._say(0, f"I am stopping: {status.fault}." if status.fault else "Driving on.")
 
@@ -169,3 +173,7 @@ class OuterLoop:
     def _end(self, task: int, outcome: Outcome, reason: str = "") -> None:
         reply = Reply(self._status.time_s, task, ending(outcome, reason), outcome)
         self._output.replies.append(reply)
+
+
+def _stranded(status: Status) -> bool:
+    return status.binding == LANE_END and status.situation.holds(Flag.STOPPED)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from drive_stack.inner.driver import Driver
 from drive_stack.inner.goals.goal import Goal, Moment
 from drive_stack.inner.goals.lanes import Cancel, ChangeLane, Overtake
-from drive_stack.inner.goals.pace import FreeScript, ReachGap, ReachSpeed, Wait
+from drive_stack.inner.goals.pace import SLOWEST_MPS, ReachGap, ReachSpeed, Wait
 from drive_stack.inner.goals.places import Halt, PassJunction, Resume, TakeTurn
+from drive_stack.inner.goals.script import FreeScript
 from drive_stack.world.plan import LANE_CHANGES, TURNS, Do, Step
 
 _GOALS: dict[Do, type[Goal]] = {
@@ -24,7 +25,9 @@ _GOALS: dict[Do, type[Goal]] = {
 
 
 def goal_for(step: Step | None, driver: Driver, start: Moment) -> Goal:
-    """With no step, the goal of a script that runs by itself."""
+    """With no step, that of a script that runs by itself: to drive on, and do as it says."""
     if step is None:
         return FreeScript(Step(Do.RESUME), driver, start)
+    if step.do is Do.SPEED and (step.to or 0.0) < SLOWEST_MPS:
+        return Halt(step, driver, start)
     return _GOALS[step.do](step, driver, start)

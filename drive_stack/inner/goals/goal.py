@@ -33,7 +33,9 @@ class Goal(ABC):
         self.note = ""  # Something to tell the passenger.
         self.reached = False  # The script's `is_target_reached`.
         self.under_way = False  # A script is not replaced while its target is being pursued.
+        self.patient = False  # The step is waiting for the road, and is not given up meanwhile.
         self._held_s = 0.0
+        self._wishes_before = driver.wishes
         self.begin(start)
 
     @abstractmethod
@@ -51,6 +53,7 @@ class Goal(ABC):
 
     def abandon(self) -> None:
         """Undoes what an unfinished step has changed."""
+        self.driver.wishes = self._wishes_before
         self.driver.supervisor.withdraw()
 
     def held(self, now: Moment, duration_s: float) -> Ending | None:

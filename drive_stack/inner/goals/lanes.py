@@ -15,6 +15,7 @@ OVERTAKING_RANGE_M = 100.0
 PASSING_MPS = 7.0  # How much faster than the overtaken car to go, where the limit allows.
 PAST_M = 0.5
 LOST_AFTER_S = 2.0
+CENTRED_M, STRAIGHT_RAD = 0.3, 0.01
 
 
 class ChangeLane(Goal):
@@ -34,7 +35,7 @@ class ChangeLane(Goal):
             super().select(planner, now)
 
     def check(self, now: Moment) -> Ending | None:
-        self.reached, self.driver.lining_up = self.changed, not self.changed
+        self.reached, self.driver.needs.lining_up = self.changed, not self.changed
         if self.changed:
             return DONE
         if self.driver.supervisor.changing:
@@ -64,13 +65,13 @@ class Overtake(ChangeLane):
         self.reached = False
         if ending and ending is not DONE:
             return ending
-        self.under_way = self.driver.hurrying = self.changed
+        self.under_way = self.driver.needs.hurrying = self.changed
         if not len(rows):
             return None
         row = rows[0]
         # The passing speed holds from the moment of pulling out, whatever the script selects.
         out = self.changed or self.driver.supervisor.changing
-        self.driver.least_speed = float(others.along[row]) + PASSING_MPS if out else 0.0
+        self.driver.needs.least_speed = float(others.along[row]) + PASSING_MPS if out else 0.0
         tail = view.s - view.vehicle.rear_overhang_m
         self.reached = self.changed and tail > others.s[row] + others.half_length[row] + PAST_M
         if self.changed and others.along[row] > view.speed_limit - 0.5:
@@ -80,11 +81,11 @@ class Overtake(ChangeLane):
 
 class Cancel(Goal):
     def begin(self, start: Moment) -> None:
-        self.driver.supervisor.withdraw()
+        """The task that this one replaced has already undone its step."""
 
     def check(self, now: Moment) -> Ending | None:
         view = now.view
-        inside = min(view.edge(side) for side in Side) > min(view.vehicle.width_m / 2, 1.3) - 0.05
-        centred = abs(view.centre_d) < 0.3 or (inside and abs(view.angle) < 0.01)
+        inside = min(map(view.edge, Side)) > view.vehicle.width_m / 2
+        centred = abs(view.centre_d) < CENTRED_M or (inside and abs(view.angle) < STRAIGHT_RAD)
         self.reached = not self.driver.supervisor.changing and (centred or self.driver.parked)
         return DONE if self.reached else None

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
+from drive_stack.inner import access
 from drive_stack.inner.goals.goal import DONE, Ending, Goal, Moment
 from drive_stack.inner.halting import at_rest
+from drive_stack.inner.steps import HALTS
 from drive_stack.inner.view import View
 from drive_stack.world.plan import Do, Outcome
 from drive_stack.world.side import Side, Turn
@@ -27,14 +31,16 @@ class Halt(Goal):
     def select(self, planner: Planner, now: Moment) -> None:
         # Once it has been granted, the stop is seen through.
         if not self.under_way:
-            self.driver.parked &= not self._at_kerb
-            super().select(planner, now)
+            # A speed of zero is a stop, whichever planner its script has in mind.
+            super().select(Planner.STOP if self.step.do is Do.SPEED else planner, now)
 
     def check(self, now: Moment) -> Ending | None:
         driver = self.driver
         self.under_way = driver.supervisor.halting
-        driver.lining_up = self._at_kerb and now.situation.has_lane(now.situation.kerb)
-        asked = driver.parked or driver.requested in (Planner.STOP, Planner.PULL_OVER)
+        if self._at_kerb and not self.under_way and access.fenced_off(now.view, now.situation.kerb):
+            return Ending(Outcome.REFUSED, "a solid line is between us and the kerb")
+        driver.needs.lining_up = self._at_kerb and now.situation.has_lane(now.situation.kerb)
+        asked = driver.parked or driver.requested in HALTS
         self.reached = asked and not driver.supervisor.changing
         self.reached &= at_rest(now.view, at_kerb=self._at_kerb)
         driver.parked |= self.reached
@@ -44,7 +50,7 @@ class Halt(Goal):
 class Resume(Goal):
     def begin(self, start: Moment) -> None:
         if self.driver.set_speed(start.view) < MOVING_MPS + 0.5:
-            self.driver.wished_speed = None
+            self.driver.wishes = replace(self.driver.wishes, speed=None)
 
     def select(self, planner: Planner, now: Moment) -> None:
         self.driver.select(planner)
@@ -61,6 +67,8 @@ class PassJunction(Goal):
 
     def check(self, now: Moment) -> Ending | None:
         view = now.view
+        if self.driver.parked:
+            return Ending(Outcome.REFUSED, "we are stopped, so the junction would never come")
         if self._exit is None:
             junction = view.corridor.next_junction(view.s)
             spans = [span for span in (junction, _next_bend(view)) if span]
@@ -70,7 +78,7 @@ class PassJunction(Goal):
             # A bend that leads into a junction is part of it.
             end = junction[1] if junction and junction[0] < min(spans)[1] + 5 else min(spans)[1]
             self._exit, self.note = view.corridor.path.points[view.corridor.path.index(end)], ""
-        self.under_way = view.speed > 1.0
+        self.patient = True
         return DONE if _past(view, self._exit) else None
 
 
@@ -92,12 +100,13 @@ class TakeTurn(Goal):
         if view.corridor is not self._corridor:
             self._corridor = view.corridor
             self._side = driver.router.side_for_turn(view.corridor, entry_s)
-        driver.lining_up = self._side is not None
-        self.under_way = self._side is None and view.speed > 1.0
+        driver.needs.lining_up = self._side is not None
+        self.patient = self._side is None and not driver.parked
+        self.under_way = self.patient
         if self._side and view.centre_s > entry_s:
             return Ending(Outcome.GAVE_UP, "I could not reach the turning lane in time")
         if self._side is None and driver.requested is not Planner.CRUISE:
-            driver.relax()
+            driver.select(Planner.CRUISE)
         junction = view.corridor.next_junction(entry_s + 1.0)
         self.reached = junction is None or view.s - view.vehicle.rear_overhang_m > junction[1]
         if self.reached:
