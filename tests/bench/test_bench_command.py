@@ -112,7 +112,7 @@ def test_a_ray_address_with_nobody_there_is_refused_at_once(capsys):
 
 def test_with_no_instruction_each_scene_is_driven_once(arguments, capsys):
     assert main(["bench", arguments[0], "--no-instruction", "--workers", "1"]) == 0
-    assert "2 pairs from 2 recordings" in capsys.readouterr().out
+    assert "pairs: 2, recordings: 2" in capsys.readouterr().out
 
 
 def test_with_no_paths_scenes_are_generated(tmp_path):

@@ -6,9 +6,10 @@ import logging
 import os
 import site
 import socket
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +18,7 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from drive_stack.errors import InputError
-from drive_stack.evaluation.bench.workers import Crew
+from drive_stack.evaluation.bench.workers import Crew, one_line
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -31,7 +32,8 @@ def ray_crew(address: str, workers: int | None) -> Iterator[Crew]:
         raise InputError("--ray needs Ray; install it with: pip install 'drive-stack[ray]'")
     if address not in ("auto", "local"):
         _knock(address)
-    with TemporaryDirectory() as home, patch.dict(os.environ):
+    # Ray prints notices of its own, which must not mix with a result.
+    with TemporaryDirectory() as home, patch.dict(os.environ), redirect_stdout(sys.stderr):
         private: dict[str, Any] = {}
         if address == "local":
             os.environ.update(_private_environment(Path(home)))
@@ -40,8 +42,8 @@ def ray_crew(address: str, workers: int | None) -> Iterator[Crew]:
 
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **private)
-        except ConnectionError:
-            raise InputError(f"no Ray cluster found at {address!r}; give its HOST:PORT") from None
+        except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
+            raise InputError(f"cannot join Ray at {address}: {one_line(error)}") from None
         try:
             if not (cpus := int(ray.cluster_resources().get("CPU", 0))):
                 raise InputError(f"the Ray cluster at {address} has no CPUs; add a node with some")

@@ -15,9 +15,9 @@ def format_summary(summary: Summary) -> str:
     names = dict.fromkeys(name for column in columns.values() for name in column)
     overall = [[name, *(column.get(name, "0") for column in columns.values())] for name in names]
 
-    heading = f"{summary.pairs} pairs from {summary.recordings} recordings"
+    heading = f"pairs: {summary.pairs}, recordings: {summary.recordings}"
     if summary.understood is not None:
-        heading += f", {summary.understood:.1%} understood as labelled"
+        heading += f", understood as labelled: {summary.understood:.1%}"
     parts = [heading, _table(["", *columns], overall)]
     if summary.classes:
         titles = ["class", "possible", "pool", "drawn", "egos", "from words", "given the plan"]

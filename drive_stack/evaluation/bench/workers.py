@@ -40,7 +40,11 @@ def guarded(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | Cras
         return work(*args, **kwargs)
     except Exception as error:
         named = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        return Crash(" ".join(f"{named}{error}".split()))
+        return Crash(named + one_line(error))
+
+
+def one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())
 
 
 class Crew:
@@ -90,8 +94,7 @@ class Crew:
         self._workers[place].shutdown()
         self._workers[place] = self._hire()
         if error := self._workers[place].submit(os.getpid).exception():
-            cause = str(error).strip().splitlines()[0]
-            raise InputError(f"a worker cannot start ({cause}); mend that and run this again")
+            raise InputError(f"a worker cannot start ({one_line(error)}); mend that and rerun")
 
 
 def local_process() -> Executor:
