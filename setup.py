@@ -43,6 +43,7 @@ setup(
     ],
     extras_require={
         "ros": [MESSAGES],
+        "ray": ["ray"],
         "train": ["peft>=0.22", "torch>=2.13", "transformers>=5.27"],
         "dev": ["hypothesis", "mypy", "playwright", "psutil", "pytest", "ruff", "types-pyyaml"],
     },

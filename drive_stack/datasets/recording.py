@@ -20,7 +20,7 @@ from planners.vehicle import PACIFICA, VehicleState
 
 EPISODE_S = 15.0
 CENTRED_M = 0.75
-STEER_FRAMES = 5  # Recorded headings are noisy, so steering is read from this many either side.
+STEER_FRAMES = 10  # Recorded headings are noisy, so steering is read from this many.
 STEER_DISTANCE_M = 2.0
 REFOUND_S = 5.0
 
@@ -135,9 +135,13 @@ class Recording:
         heading = float(state[HEADING])
         forward = np.array([math.cos(heading), math.sin(heading)])
         x, y = (state[:HEADING] - PACIFICA.axle_to_centre_m * forward).tolist()
-        around = slice(max(frame - STEER_FRAMES, 0), frame + STEER_FRAMES + 1)
+        around = slice(frame, frame + STEER_FRAMES + 1)
         nearby = self.tracks.states[around, column][self.tracks.present[around, column]]
         turn = math.remainder(nearby[-1, HEADING] - nearby[0, HEADING], math.tau)
+        # A tracker's heading can swing while the car goes straight, so the path must bend too.
+        first, second = np.diff(nearby[[0, len(nearby) // 2, -1], :HEADING], axis=0) @ (1, 1j)
+        bend = 2 * float(np.angle(second * first.conjugate()))
+        turn = float(np.clip(turn, min(bend, 0.0), max(bend, 0.0)))
         distance = arc_length(nearby)[-1]
         steer = math.atan2(PACIFICA.wheelbase_m * turn, distance) * (distance > STEER_DISTANCE_M)
         steer = float(np.clip(steer, -PACIFICA.max_steer_rad, PACIFICA.max_steer_rad))

@@ -14,6 +14,7 @@ from planners.boxes import Ints
 CROSSING = (0.2, 0.7)  # The part of a lane change in which the car is over the line.
 LOOK_M, LOOK_S = 100.0, 10.0  # A bar that lasts this far is a refusal, not a wait.
 STRAIGHT_RAD, FLOWING_MPS = 0.15, 4.0
+SEAM_M = 0.55  # A wider strip between two lanes must be road, to be crossed.
 SPREAD_M, SPREAD_RAD = 1.3, 0.08  # Lanes that part or meet by more are not side by side.
 
 _BARS = {
@@ -58,8 +59,15 @@ def unfit(view: View, target: View, side: Side, length_m: float) -> str:
     """Why the target's corridor cannot take a change from here, or nothing."""
     if (end := target.corridor.end) is not None and end < target.s + 2 * length_m:
         return f"the lane on the {side} is ending"
-    x, y, _ = view.corridor.path.place(view.s + length_m * np.linspace(0.0, CROSSING[1], 8))
-    apart = -side.sign * target.corridor.path.project(np.column_stack([x, y]))[1]
+    own, other = view.corridor, target.corridor
+    stations = view.s + length_m * np.linspace(0.0, CROSSING[1], 8)
+    beside_s, offsets = other.path.project(np.column_stack(own.path.place(stations)[:2]))
+    apart, edge = -side.sign * offsets, own.half_width[side][own.path.indices(stations)]
+    seam = apart - edge - other.half_width[side.other][other.path.indices(beside_s)]
+    if (wide := seam > SEAM_M).any():
+        x, y, _ = own.path.place(stations[wide], side.sign * (edge + seam / 2)[wide])
+        if not own.roadmap.paved(np.column_stack([x, y])).all():
+            return f"the lane on the {side} is beyond a divider"
     parallel = apart.min() > NARROWEST_LANE_M - 0.2 and np.ptp(apart) < SPREAD_M
     if not parallel or abs(target.angle - view.angle) > SPREAD_RAD:
         return f"the lane on the {side} does not run beside ours here"

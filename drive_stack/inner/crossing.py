@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,10 +22,13 @@ MARGIN_M, WALKER_MARGIN_M = 0.1, 0.6
 FIRST_BY_S, LAST_BY_S = 1.2, 0.7  # Time to spare when going before, and after, another.
 MOVING_OFF_MPS2 = 1.2
 ZONE_M = 10.0  # Of a path that runs on along ours, this much must be cleared.
+BERTH_M, STANDOFF_M = 3.0, 1.5
 YIELD_MPS2 = 3.0
 
 
-def find_crossers(view: View, course: Course, give_way_s: float | None) -> list[Lead]:
+def find_crossers(
+    view: View, course: Course, give_way_s: float | None, ahead: Sequence[Lead]
+) -> list[Lead]:
     """`give_way_s` is where the car's front waits if it has to give way at the junction ahead."""
     others, vehicle = view.others, view.vehicle
     pace = np.hypot(others.along, others.across)
@@ -51,13 +55,17 @@ def find_crossers(view: View, course: Course, give_way_s: float | None) -> list[
         far = min(float((s[i] + half_length[i])[when].max()), s[i, first] + ZONE_M)
         enters_s = _time_to(view, near - view.front_s)
         clears_s = _time_to(view, far - view.front_s + vehicle.length_m)
+        clears_s = max(
+            [clears_s, *(_makes_room_s(lead, far + vehicle.rear_overhang_m) for lead in ahead)]
+        )
         room = near - view.front_s
         # Time to spare is not worth hard braking.
         spare = 1.0 if walker[i, 0] or view.speed**2 < 2 * YIELD_MPS2 * room else 0.2
         clear_s = leaves_s + spare * LAST_BY_S
         if enters_s > clear_s or clears_s + spare * FIRST_BY_S < arrives_s:
             continue
-        standoff_m = 2.5 if walker[i, 0] else 1.5
+        # A vehicle that is still coming may turn towards us.
+        standoff_m = BERTH_M if walker[i, 0] or arrives_s > 2 * STEP_S else STANDOFF_M
         if give_way_s is not None and not walker[i, 0] and 0 < near - give_way_s < ZONE_M * 3:
             can_wait = view.speed**2 < 2 * YIELD_MPS2 * (give_way_s - view.front_s + 0.5)
             standoff_m = max((near - give_way_s) * can_wait, standoff_m)
@@ -104,3 +112,9 @@ def _time_to(view: View, distance_m: float) -> float:
     free = math.sqrt(view.speed**2 + 2 * MOVING_OFF_MPS2 * distance_m)
     arriving = min(free, view.corridor.cap(view.s + distance_m), max(view.speed, 8.0))
     return 2 * distance_m / (view.speed + arriving)
+
+
+def _makes_room_s(lead: Lead, station: float) -> float:
+    """How soon the car ahead will have moved far enough for ours to reach a station."""
+    short_m = station + lead.standoff_m - float(lead.limit[0])
+    return short_m / max(float(lead.speed.mean()), 0.1)

@@ -54,7 +54,9 @@ def nudged(view: View, stations: Floats, offsets: Floats) -> Floats:
         contact = float((side.sign * flow.d[i, near[i]]).max()) + touching[i]
         furthest = _furthest(view, side, s[0], contact + CLEARANCE_M if still[i] else -np.inf)
         beside_now = abs(ahead[i, 0]) < reach[i, 0] and abs(apart[i, 0]) > touching[i] / 2
-        if contact + LEAST_CLEARANCE_M > furthest and not beside_now:
+        if beside_now:  # Part of the way through a lane change, the car can stay where it is.
+            furthest = max(furthest, side.sign * view.centre_d - IN_LANE_M)
+        elif contact + LEAST_CLEARANCE_M > furthest:
             continue
         beyond = np.maximum(s.min() - stations, stations - s.max()) - reach[i, 0]
         share = ease(1 - beyond / (RAMP_M + RAMP_S * view.speed))

@@ -53,9 +53,10 @@ class Proposer:
         self, view: View, shift: Shift, mode: Mode, following: Following, halts: Sequence[Lead] = ()
     ) -> Proposal:
         course, rules = Course(view, shift), self._rulebook.read(view)
+        ahead = find_leads(view, course, following, shift.end)
         leads = [
-            *find_leads(view, course, following, shift.end),
-            *find_crossers(view, course, rules.give_way_s),
+            *ahead,
+            *find_crossers(view, course, rules.give_way_s, ahead),
             *rules.stops,
             *halts,
         ]

@@ -142,7 +142,11 @@ class Supervisor:
         if self._corridor is None:
             return None
         view = View(self._corridor, present, self._vehicle)
-        self._shift = Shift.begin(view, 0.0, RETURN_S)
+        shift = Shift.begin(view, 0.0, RETURN_S)
+        drifting_out = shift.momentum * shift.start > 0
+        self._shift = (
+            replace(shift, momentum=0.0, duration_s=RETURN_S / 2) if drifting_out else shift
+        )
         return view
 
     @property

@@ -107,7 +107,7 @@ class OuterLoop:
             self._line.call(partial(self._understand, heard.instruction.text), self._status.time_s)
         elif self._running and (wanted := self._brief(self._running)):
             self._call = _Call(self._running.order.task, wanted[0])
-            self._line.call(partial(self._scheduler.schedule, wanted[1]), self._status.time_s)
+            self._line.call(partial(self._schedule, wanted[1]), self._status.time_s)
         return self._call
 
     def _understand(self, text: str) -> Understanding:
@@ -115,6 +115,13 @@ class OuterLoop:
             return self._interpreter.understand(text)
         except InputError as error:
             return Understanding(question=sentence(str(error)))
+
+    def _schedule(self, brief: Brief) -> str:
+        """A model that cannot finish a script has written none, and is asked again."""
+        try:
+            return self._scheduler.schedule(brief)
+        except InputError:
+            return ""
 
     def _brief(self, running: _Running) -> tuple[int, Brief] | None:
         status, progress, plan = self._status, self._status.progress, running.order.plan

@@ -148,10 +148,12 @@ class RoadMap:
         """Whether the lane runs off the edge of a clipped map."""
         return self.clipped and not self.successors(lane) and self.merges_to(lane) is None
 
+    def paved(self, points: Floats) -> Bools:
+        """Whether points between lanes are on the drivable area."""
+        return _inside(self._drivable_tree, points)
+
     def on_crosswalk(self, points: Floats) -> Bools:
-        inside = np.zeros(len(points), dtype=bool)
-        inside[self._crosswalk_tree.query(shapely.points(points), "intersects")[0]] = True
-        return inside
+        return _inside(self._crosswalk_tree, points)
 
     @cached_property
     def driving_side(self) -> Side:
@@ -196,6 +198,10 @@ class RoadMap:
         return cKDTree(np.vstack([resample(line) for line in self.solid_lines]))
 
     @cached_property
+    def _drivable_tree(self) -> shapely.STRtree:
+        return shapely.STRtree(self.drivable)
+
+    @cached_property
     def _crosswalk_tree(self) -> shapely.STRtree:
         return shapely.STRtree(self.crosswalks)
 
@@ -226,6 +232,12 @@ class _Samples:
         self.s = np.concatenate([path.s for path in paths])
         self.half_widths = np.vstack([lane.half_widths for lane in lanes.values()])
         self.tree = cKDTree(_embed(self.points, self.heading), balanced_tree=False)
+
+
+def _inside(areas: shapely.STRtree, points: Floats) -> Bools:
+    inside = np.zeros(len(points), dtype=bool)
+    inside[areas.query(shapely.points(points), "intersects")[0]] = True
+    return inside
 
 
 def _embed(points: Floats, headings: Floats) -> Floats:

@@ -32,6 +32,11 @@ class Hesitant:
         return "is_stopped.then(LeftLaneChange)"
 
 
+class Babbling:
+    def schedule(self, brief):
+        raise InputError("the model did not finish")
+
+
 def talk(*timed, latency=0.0, scheduler=None, duration=12):
     said = [each if isinstance(each, dict) else {"at": each[0], "say": each[1]} for each in timed]
     scenario = from_mapping(
@@ -85,6 +90,11 @@ def test_flood_is_refused_and_every_instruction_still_ends_once():
     transcript = talk(*[(0, "none")] * 20, latency=0.5)
     assert outcomes(transcript) == ["no_action"] * MAX_WAITING + ["refused"] * (20 - MAX_WAITING)
     assert len(times(transcript, "outcome")) == 20
+
+
+def test_model_that_writes_no_script_ends_in_giving_up():
+    transcript = talk((0, "left"), latency=1.0, scheduler=Babbling(), duration=33)
+    assert "I have given up: no script arrived." in {event.text for event in transcript.events}
 
 
 def test_live_line_does_not_block():
