@@ -35,7 +35,7 @@ def lineup_speed(planner: Planner, situation: Situation, side: Side) -> float | 
     )
     lead = situation.car(Role.FRONT)
     if planner is Planner.ACCELERATE:
-        return max(pace + SURGE_MPS, speed)
+        return pace + SURGE_MPS
     own_pace = lead.speed if lead and lead.gap_m < reach else math.inf
     if planner is Planner.DECELERATE:
         return max(min(pace - DROP_MPS, own_pace - ROOM_MPS), CRAWL_MPS)

@@ -31,7 +31,7 @@ class Car(NamedTuple):
 class Situation:
     speed: float = 0.0
     speed_limit: float = 0.0  # The posted one, or what stands in for it.
-    cars: tuple[Car, ...] = ()  # Up to two ahead and two behind in each lane, nearest first.
+    cars: tuple[Car, ...] = ()  # Up to three ahead and three behind in each lane, nearest first.
     flags: frozenset[Flag] = frozenset()
     kerb: Side = Side.RIGHT  # The side on which traffic drives.
 

@@ -19,7 +19,7 @@ from schedulingdsl import Flag
 JUNCTION_AHEAD_M = 30.0
 LANE_M = 3.6
 NUDGE_M = 0.4
-CARS_EACH_WAY = 2
+CARS_EACH_WAY = 3
 
 
 def survey(view: View) -> Situation:

@@ -19,9 +19,9 @@ NEVER_S = 16.0
 RATE_MPS2 = 1.6
 GAPS_M = (3, 8, 12, 16, 22)
 # Neighbours do not keep their speeds. Each pair is tried on alternate cars along the lane.
-DOUBTS_MPS = ((0.0, 0.0), (0.6, -0.6), (-0.6, 0.6), (1.0, 1.0))
+DOUBTS_MPS = ((0.0, 0.0), (0.6, -0.6), (-0.6, 0.6), (0.5, 0.5))
 SPARE_M = 0.7
-PREPARING_S = 0.4  # Counted against a script that speeds up or drops back.
+PREPARING_S = 1.0  # Counted against a script that speeds up or drops back.
 PASSING_M = 18.0  # The lead that a lane must gain on a car for us to get past it there.
 
 
