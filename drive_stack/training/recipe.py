@@ -1,8 +1,8 @@
-"""The settings of a training run. The defaults make the shipped adapter."""
+"""The settings of a training run. The defaults are those of the shipped adapter."""
 
 from dataclasses import dataclass
 
-EPOCHS = 10
+EPOCHS = 1
 SCENES = 1000
 
 
@@ -10,7 +10,7 @@ SCENES = 1000
 class Recipe:
     base: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
     rank: int = 24
-    learning_rate: float = 3e-3
-    batch_size: int = 128
-    noise: float = 0.5  # On the input embeddings, as a share of their own deviation.
+    learning_rate: float = 1.2e-3
+    batch_size: int = 16
+    noise: float = 0.2  # On the input embeddings, as a share of their own deviation.
     seed: int = 0

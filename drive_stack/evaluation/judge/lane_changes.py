@@ -85,7 +85,7 @@ def _followers(course: Course, change: LaneChange) -> list[int]:
 
 
 def _recorded_braking(course: Course, track: int, window: range) -> Floats:
-    """What the track did undisturbed: at the same time, or, as it may be late, at the same place."""
+    """What the track did undisturbed: at the same time or, as it may be late, the same place."""
     recording = course.scenario.tracks
     frames = max(recording.frames, window.stop) + frames_in(BRAKING_SPAN_S) + 1
     braking = np.nan_to_num(_braking(recording, track, range(frames)))

@@ -2,6 +2,6 @@
 
 float64 speed        # m/s
 float64 speed_limit  # m/s: the posted one, or what stands in for it.
-Car[] cars           # Up to two ahead and two behind in each lane, nearest first.
+Car[] cars           # Up to three ahead and three behind in each lane, nearest first.
 string[] flags       # The predicates that hold, as a script spells them.
 string kerb          # "left" or "right": the side on which traffic drives.
