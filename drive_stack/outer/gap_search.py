@@ -20,6 +20,7 @@ RATE_MPS2 = 1.6
 GAPS_M = (3, 8, 12, 16, 22)
 # Neighbours do not keep their speeds. Each pair is tried on alternate cars along the lane.
 DOUBTS_MPS = ((0.0, 0.0), (0.6, -0.6), (-0.6, 0.6), (0.5, 0.5))
+WEIGHTS = (2, 1, 1, 1)  # Or the car would wait for good beside a gap that only drift could open.
 SPARE_M = 0.7
 PREPARING_S = 1.0  # Counted against a script that speeds up or drops back.
 PASSING_M = 18.0  # The lead that a lane must gain on a car for us to get past it there.
@@ -50,7 +51,8 @@ def best_approach(situation: Situation, side: Side | None, *, overtaking: bool) 
     for approach in approaches(situation, side):
         time_s = PREPARING_S * (approach.planner is not Planner.CRUISE)
         if time_s < soonest_s:
-            time_s += fmean(_time_s(situation, approach, each, overtaking) for each in DOUBTS_MPS)
+            times_s = [_time_s(situation, approach, each, overtaking) for each in DOUBTS_MPS]
+            time_s += fmean(times_s, WEIGHTS)
         if time_s < soonest_s:
             best, soonest_s = approach, time_s
     return best
