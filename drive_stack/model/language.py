@@ -15,9 +15,9 @@ from drive_stack.outer.scheduler import Brief, Understanding
 from schedulingdsl import decoding_grammar
 
 MAX_UTTERANCE_BYTES = 600
-# Both were chosen on a training voice that the model had not seen, as docs/model.md describes.
+# Both were chosen on training voices that were held out, as docs/model.md describes.
 TEMPERATURE = 1.3
-MIN_CONFIDENCE = 0.85
+MIN_CONFIDENCE = 0.9
 
 ASK_AGAIN = "I'm not sure what you would like the car to do. Could you say it another way?"
 ASK_UNIT = "Is that {} in km/h, mph or m/s? Please say it again with the unit."

@@ -13,4 +13,4 @@ actors:
   - {ahead: 110, lane: 2, speed: 100 km/h}
   - {ahead: -60, speed: 60 km/h}
 instructions:
-  - {at: 0.5, say: "We'll never get there stuck behind this truck.", plan: overtake}
+  - {at: 0.5, say: "Can we get around this truck?", plan: overtake}
