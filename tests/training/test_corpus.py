@@ -61,7 +61,7 @@ def test_the_test_split_has_no_near_duplicate_of_the_train_split():
 def test_a_voice_can_be_held_out():
     kept, noisy = training_utterances(["noisy"]), read_utterances(TRAIN / "noisy.tsv")
     assert set(kept) == set(training_utterances()) - set(noisy)
-    with pytest.raises(InputError, match="the voices are commonwealth"):
+    with pytest.raises(InputError, match=r"the voices are .*commonwealth"):
         training_utterances(["nosy"])
 
 
