@@ -75,4 +75,4 @@ class Course:
 def _inside_kerb(view: View, stations: Floats, offsets: Floats) -> Floats:
     corridor, kerb = view.corridor, view.corridor.roadmap.driving_side
     edge = minimum_filter1d(corridor.roadside[corridor.path.indices(stations)], CAR_SAMPLES)
-    return kerb.sign * np.minimum(kerb.sign * offsets, edge - view.vehicle.width_m / 2)
+    return np.asarray(kerb.sign * np.minimum(kerb.sign * offsets, edge - view.vehicle.width_m / 2))

@@ -64,7 +64,7 @@ def nudged(view: View, stations: Floats, offsets: Floats) -> Floats:
         fading = np.minimum(wish, wish * share) - 2 * BERTH_M * (1 - share) ** 4
         least[side] = np.maximum(least[side], fading)
     low, high = least[Side.LEFT], -least[Side.RIGHT]
-    return offsets + np.where(low < high, np.clip(0.0, low, high), (low + high) / 2)
+    return np.asarray(offsets + np.where(low < high, np.clip(0.0, low, high), (low + high) / 2))
 
 
 def _furthest(view: View, side: Side, s: float, needed: float) -> float:
