@@ -16,13 +16,13 @@ from rosgraph_msgs.msg import Clock
 
 from drive_stack.cli.main import INTERRUPTED
 from drive_stack.evaluation.report import write_episode_page
+from drive_stack.messages.dialogue import instruction_msg, to_output
+from drive_stack.messages.driving import scene_msg, to_control, to_status
+from drive_stack.messages.fields import to_seconds
+from drive_stack.messages.roadmap import map_msg
 from drive_stack.options import Options
 from drive_stack.ros import topics
 from drive_stack.ros.attendance import Attendance
-from drive_stack.ros.messages.dialogue import instruction_msg, to_output
-from drive_stack.ros.messages.driving import scene_msg, to_control, to_status
-from drive_stack.ros.messages.fields import to_seconds
-from drive_stack.ros.messages.roadmap import map_msg
 from drive_stack.ros.node import every, read_parameters, run_node
 from drive_stack.ros.parameters import BRIDGE, INNER_LOOP, Timing
 from drive_stack.ros.reception import receive_instructions
@@ -66,7 +66,7 @@ class BridgeNode:
         topics.CONTROL.subscribe(node, self._on_control)
         topics.STATUS.subscribe(node, self._on_status)
         self._attendance = Attendance(node, topics.OUTPUT.subscribe(node, self._on_output), timing)
-        topics.MAP.publisher(node).publish(map_msg(scenario.roadmap, scenario.route))
+        topics.MAP.publisher(node).publish(map_msg(msg, scenario.roadmap, scenario.route))
         every(node, FRAME_S, self._on_timer)
 
     def _on_timer(self) -> None:
@@ -142,9 +142,9 @@ class BridgeNode:
 
     def _publish(self) -> None:
         observation = self._simulator.observe()
-        self._now_s, scene = observation.time_s, scene_msg(observation)
+        self._now_s, scene = observation.time_s, scene_msg(msg, observation)
         for instruction in self._simulator.instructions():
-            self._instruct(instruction_msg(instruction, f"scenario-{next(self._numbers)}"))
+            self._instruct(instruction_msg(msg, instruction, f"scenario-{next(self._numbers)}"))
         tick, self._next_tick = self._next_tick, msg.Tick()
         for message in tick.instructions:
             self._understudy.expect(message)

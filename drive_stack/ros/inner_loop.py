@@ -12,10 +12,10 @@ from drive_stack.errors import InputError
 from drive_stack.inner.interface import Order
 from drive_stack.inner.loop import InnerLoop
 from drive_stack.inner.settings import Settings
+from drive_stack.messages.dialogue import to_order
+from drive_stack.messages.driving import control_msg, path_msg, status_msg, to_observation
+from drive_stack.messages.roadmap import to_roadmap
 from drive_stack.ros import topics
-from drive_stack.ros.messages.dialogue import to_order
-from drive_stack.ros.messages.driving import control_msg, path_msg, status_msg, to_observation
-from drive_stack.ros.messages.roadmap import to_roadmap
 from drive_stack.ros.node import every, read_parameters, run_node
 from drive_stack.ros.parameters import INNER_LOOP, Timing
 from drive_stack.world.scene import Observation
@@ -78,9 +78,9 @@ class InnerLoopNode:
         began = time.perf_counter()
         decision = self._loop.step(observation, orders, now_s)
         tick_ms = (time.perf_counter() - began) * 1e3
-        self._control.publish(control_msg(decision))
-        self._status.publish(status_msg(decision.status, tick_ms))
-        self._path.publish(path_msg(decision))
+        self._control.publish(control_msg(msg, decision))
+        self._status.publish(status_msg(msg, decision.status, tick_ms))
+        self._path.publish(path_msg(msg, decision))
 
 
 def main() -> int:

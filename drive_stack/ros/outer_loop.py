@@ -8,11 +8,11 @@ from collections import deque
 from drive_msgs import msg
 from rclpy.node import Node
 
+from drive_stack.messages.dialogue import output_msg, to_instruction
+from drive_stack.messages.driving import to_status
 from drive_stack.options import Options
 from drive_stack.outer.calls import LiveLine, SimulatedLine
 from drive_stack.ros import topics
-from drive_stack.ros.messages.dialogue import output_msg, to_instruction
-from drive_stack.ros.messages.driving import to_status
 from drive_stack.ros.node import read_parameters, run_node
 from drive_stack.ros.parameters import OUTER_LOOP, Timing
 from drive_stack.ros.reception import receive_instructions
@@ -56,7 +56,7 @@ class OuterLoopNode:
         status = to_status(message)
         self._time_s, output = status.time_s, self._loop.step(status)
         self._ids |= {heard.task: self._unnumbered.popleft() for heard in output.heard}
-        whole = output_msg(output, status.time_s, self._ids)
+        whole = output_msg(msg, output, status.time_s, self._ids)
         for order in whole.orders:
             self._orders.publish(order)
         for reply in whole.replies:

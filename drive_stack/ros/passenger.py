@@ -16,9 +16,9 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from drive_stack.errors import InputError
+from drive_stack.messages.dialogue import instruction_msg, to_reply
 from drive_stack.outer.replies import Reply
 from drive_stack.ros import topics
-from drive_stack.ros.messages.dialogue import instruction_msg, to_reply
 from drive_stack.ros.parameters import BRIDGE, OUTER_LOOP
 from drive_stack.world.scenario import Instruction
 
@@ -39,7 +39,7 @@ class Passenger:
         self._wait(lambda: any(topics.INSTRUCTION.reaches(self._node, n) for n in _LISTENERS))
         id_ = secrets.token_hex(8)
         self._open.add(id_)
-        self._instructions.publish(instruction_msg(instruction, id_))
+        self._instructions.publish(instruction_msg(msg, instruction, id_))
 
     def await_outcomes(self) -> None:
         self._wait(lambda: not self._open)

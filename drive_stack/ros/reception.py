@@ -9,9 +9,9 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 
 from drive_stack.errors import InputError
+from drive_stack.messages.dialogue import reply_msg, to_instruction
 from drive_stack.outer.replies import Reply, ending
 from drive_stack.ros import topics
-from drive_stack.ros.messages.dialogue import reply_msg, to_instruction
 from drive_stack.world.plan import Outcome
 from schedulingdsl import ScriptError, parse
 
@@ -27,7 +27,7 @@ def receive_instructions(
     def check(message: msg.Instruction) -> None:
         if fault := _fault(message):
             refusal = Reply(now_s(), 0, ending(Outcome.REFUSED, fault), Outcome.REFUSED)
-            replies.publish(reply_msg(refusal, message.id))
+            replies.publish(reply_msg(msg, refusal, message.id))
         else:
             callback(message)
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from drive_msgs import msg
 
 from drive_stack.inner.interface import Status
+from drive_stack.messages.dialogue import output_msg, to_instruction
 from drive_stack.outer.loop import Heard, Output
 from drive_stack.outer.replies import Reply, ending
-from drive_stack.ros.messages.dialogue import output_msg, to_instruction
 from drive_stack.world.plan import Outcome
 
 _DEAF = "I can no longer take instructions"
@@ -67,4 +67,4 @@ class Understudy:
             else:
                 continue
             output.replies.append(Reply(now_s, task, ending(outcome, why), outcome))
-        return output_msg(output, now_s, ids)
+        return output_msg(msg, output, now_s, ids)

@@ -6,10 +6,10 @@ import pytest
 from drive_msgs import msg
 
 from drive_stack.datasets.catalog import load_scenario
+from drive_stack.messages.driving import scene_msg
+from drive_stack.messages.roadmap import map_msg
 from drive_stack.ros import topics
 from drive_stack.ros.description import describe
-from drive_stack.ros.messages.driving import scene_msg
-from drive_stack.ros.messages.roadmap import map_msg
 from drive_stack.sim.simulator import Simulator
 from tests.ros.launching import wait_until
 
@@ -34,10 +34,10 @@ def test_bad_messages_are_dropped_and_silence_ends_in_a_stop(ros, vehicle):
     topics.CONTROL.subscribe(vehicle, controls.append)
     topics.PATH.subscribe(vehicle, paths.append)
     scenes = topics.SCENE.publisher(vehicle)
-    topics.MAP.publisher(vehicle).publish(map_msg(scenario.roadmap, scenario.route))
+    topics.MAP.publisher(vehicle).publish(map_msg(msg, scenario.roadmap, scenario.route))
     spin_until(lambda: topics.SCENE.reaches(vehicle, "inner_loop"))
 
-    scenes.publish(scene_msg(Simulator(scenario).observe()))
+    scenes.publish(scene_msg(msg, Simulator(scenario).observe()))
     spin_until(lambda: statuses and paths)
     assert not statuses[0].fault
     assert paths[0].points

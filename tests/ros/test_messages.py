@@ -10,11 +10,11 @@ from drive_stack.datasets.catalog import load_scenario
 from drive_stack.errors import InputError
 from drive_stack.inner.interface import Decision, Order, Progress, Status
 from drive_stack.inner.situation import Car, Situation
+from drive_stack.messages import dialogue, driving
+from drive_stack.messages.fields import stamped, to_rows, to_seconds
+from drive_stack.messages.roadmap import map_msg, to_roadmap
 from drive_stack.outer.loop import Heard, Output
 from drive_stack.outer.replies import Reply
-from drive_stack.ros.messages import dialogue, driving
-from drive_stack.ros.messages.fields import stamp, to_rows, to_seconds
-from drive_stack.ros.messages.roadmap import map_msg, to_roadmap
 from drive_stack.world.lane import Lane, LaneKind, Sign
 from drive_stack.world.plan import Outcome, parse_plan
 from drive_stack.world.roadmap import RoadMap
@@ -33,7 +33,7 @@ def sent(message):
 
 
 def assert_map_survives(roadmap, route):
-    message = sent(map_msg(roadmap, route))
+    message = sent(map_msg(msg, roadmap, route))
     back = to_roadmap(message)
     assert tuple(message.route) == route
     assert (back.driving_side, back.clipped) == (roadmap.driving_side, roadmap.clipped)
@@ -78,7 +78,7 @@ def test_recorded_maps(real_data):
 
 def test_every_frame_of_an_hour_keeps_its_time_to_the_bit():
     times = [round(frame * FRAME_S, 6) for frame in range(36_000)]
-    assert [to_seconds(stamp(time_s)) for time_s in times] == times
+    assert [to_seconds(stamped(msg.Tick(), time_s).header.stamp) for time_s in times] == times
 
 
 @pytest.mark.parametrize("count", [0, 200])
@@ -88,7 +88,7 @@ def test_a_scene(count):
     agents = Agents(np.arange(count) + 2**40, kinds, FAR * random.normal(size=(count, 7)))
     ego = VehicleState(FAR, -FAR, 0.1, 13.3, -0.7, 0.02)
     scene = Observation(12.3, ego, agents, {"a": Light.RED, "b": Light.UNKNOWN})
-    back = driving.to_observation(sent(driving.scene_msg(scene)))
+    back = driving.to_observation(sent(driving.scene_msg(msg, scene)))
     assert (back.time_s, back.ego, back.lights) == (scene.time_s, ego, scene.lights)
     np.testing.assert_equal(vars(back.agents), vars(agents))
 
@@ -122,10 +122,10 @@ BUSY = Status(
 
 @pytest.mark.parametrize("status", [Status(0.0), BUSY])
 def test_a_decision(status):
-    decision = Decision(Control(-1 / 3, 0.01), status, FAR * np.arange(15.0).reshape(3, 5))
-    assert driving.to_status(sent(driving.status_msg(status, 1.5))) == status
-    assert driving.to_control(sent(driving.control_msg(decision))) == decision.control
-    np.testing.assert_equal(to_rows(sent(driving.path_msg(decision)).points, 5), decision.path)
+    decision = Decision(Control(-1 / 3, 0.01), status, FAR * np.arange(21.0).reshape(3, 7))
+    assert driving.to_status(sent(driving.status_msg(msg, status, 1.5))) == status
+    assert driving.to_control(sent(driving.control_msg(msg, decision))) == decision.control
+    np.testing.assert_equal(to_rows(sent(driving.path_msg(msg, decision)).points, 5), decision.path)
 
 
 def test_an_output():
@@ -140,7 +140,7 @@ def test_an_output():
         [Order(3, PLAN, 2, "true.then(Cruise)", 0.3), Order(4)],
         [Reply(0.3, 0, "Driving on."), *(Reply(0.3, 2, "So.", outcome) for outcome in Outcome)],
     )
-    message = sent(dialogue.output_msg(output, 0.3, dict(enumerate("abcd", start=1))))
+    message = sent(dialogue.output_msg(msg, output, 0.3, dict(enumerate("abcd", start=1))))
     assert dialogue.to_output(message) == output
     assert [heard.instruction.id for heard in message.heard] == list("abcd")
     assert [reply.instruction_id for reply in message.replies[:2]] == ["", "b"]

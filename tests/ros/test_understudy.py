@@ -1,6 +1,8 @@
+from drive_msgs import msg
+
 from drive_stack.inner.interface import Order, Progress, Status
+from drive_stack.messages.dialogue import instruction_msg, output_msg
 from drive_stack.outer.loop import Heard, Output
-from drive_stack.ros.messages.dialogue import instruction_msg, output_msg
 from drive_stack.ros.understudy import Understudy
 from drive_stack.world.plan import Outcome
 from drive_stack.world.scenario import Instruction
@@ -13,9 +15,9 @@ def mid_run():
     """The inner loop has task 1, task 2 is being understood, and a third was never heard."""
     understudy = Understudy()
     for id_ in "abc":
-        understudy.expect(instruction_msg(WORDS, id_))
+        understudy.expect(instruction_msg(msg, WORDS, id_))
     output = Output([Heard(1, WORDS), Heard(2, WORDS)], [Order(1)])
-    understudy.follow(output_msg(output, 0.0, {1: "a", 2: "b"}))
+    understudy.follow(output_msg(msg, output, 0.0, {1: "a", 2: "b"}))
     return understudy
 
 

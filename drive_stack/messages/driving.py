@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from drive_msgs import msg
 
 from drive_stack.inner.interface import Decision, Progress, Status
 from drive_stack.inner.situation import Car, Situation
-from drive_stack.ros.messages.fields import flat, header, to_rows, to_seconds
+from drive_stack.messages.fields import Message, Types, flat, stamped, to_rows, to_seconds
 from drive_stack.world.plan import Outcome
 from drive_stack.world.scene import COLUMNS, Agents, Kind, Light, Observation
 from drive_stack.world.side import Side
@@ -15,10 +14,9 @@ from planners.vehicle import Control, VehicleState
 from schedulingdsl import Flag, Planner
 
 
-def scene_msg(observation: Observation) -> msg.Scene:
+def scene_msg(msg: Types, observation: Observation) -> Message:
     ego, agents = observation.ego._asdict(), observation.agents
-    return msg.Scene(
-        header=header(observation.time_s),
+    message = msg.Scene(
         ego=msg.VehicleState(**{name: float(value) for name, value in ego.items()}),
         agent_ids=agents.ids.tolist(),
         agent_kinds=agents.kinds.tolist(),
@@ -26,9 +24,10 @@ def scene_msg(observation: Observation) -> msg.Scene:
         light_lanes=list(observation.lights),
         light_states=list(observation.lights.values()),
     )
+    return stamped(message, observation.time_s)
 
 
-def to_observation(message: msg.Scene) -> Observation:
+def to_observation(message: Message) -> Observation:
     """Raises ValueError if the arrays do not belong together, or hold an unknown constant."""
     ids = np.array(message.agent_ids, dtype=np.int64)
     kinds = np.array(message.agent_kinds, dtype=np.int64)
@@ -44,24 +43,23 @@ def to_observation(message: msg.Scene) -> Observation:
     )
 
 
-def control_msg(decision: Decision) -> msg.Control:
+def control_msg(msg: Types, decision: Decision) -> Message:
     accel, steer = map(float, decision.control)
-    return msg.Control(header=header(decision.status.time_s), accel=accel, steer=steer)
+    return stamped(msg.Control(accel=accel, steer=steer), decision.status.time_s)
 
 
-def to_control(message: msg.Control) -> Control:
+def to_control(message: Message) -> Control:
     return Control(message.accel, message.steer)
 
 
-def path_msg(decision: Decision) -> msg.PlannedPath:
-    return msg.PlannedPath(header=header(decision.status.time_s), points=flat(decision.path))
+def path_msg(msg: Types, decision: Decision) -> Message:
+    return stamped(msg.PlannedPath(points=flat(decision.path)), decision.status.time_s)
 
 
-def status_msg(status: Status, tick_ms: float) -> msg.Status:
-    return msg.Status(
-        header=header(status.time_s),
-        progress=_progress_msg(status.progress),
-        situation=_situation_msg(status.situation),
+def status_msg(msg: Types, status: Status, tick_ms: float) -> Message:
+    message = msg.Status(
+        progress=_progress_msg(msg, status.progress),
+        situation=_situation_msg(msg, status.situation),
         requested=status.requested,
         planner=status.planner,
         binding=status.binding,
@@ -69,9 +67,10 @@ def status_msg(status: Status, tick_ms: float) -> msg.Status:
         fault=status.fault,
         tick_ms=tick_ms,
     )
+    return stamped(message, status.time_s)
 
 
-def to_status(message: msg.Status) -> Status:
+def to_status(message: Message) -> Status:
     return Status(
         time_s=to_seconds(message.header.stamp),
         progress=_to_progress(message.progress),
@@ -84,7 +83,7 @@ def to_status(message: msg.Status) -> Status:
     )
 
 
-def _progress_msg(progress: Progress) -> msg.Progress:
+def _progress_msg(msg: Types, progress: Progress) -> Message:
     return msg.Progress(
         task=progress.task,
         step=progress.step,
@@ -97,7 +96,7 @@ def _progress_msg(progress: Progress) -> msg.Progress:
     )
 
 
-def _to_progress(message: msg.Progress) -> Progress:
+def _to_progress(message: Message) -> Progress:
     return Progress(
         task=message.task,
         step=message.step,
@@ -110,17 +109,17 @@ def _to_progress(message: msg.Progress) -> Progress:
     )
 
 
-def _situation_msg(situation: Situation) -> msg.Situation:
+def _situation_msg(msg: Types, situation: Situation) -> Message:
     return msg.Situation(
         speed=float(situation.speed),
         speed_limit=float(situation.speed_limit),
-        cars=[_car_msg(car) for car in situation.cars],
+        cars=[_car_msg(msg, car) for car in situation.cars],
         flags=sorted(situation.flags),
         kerb=situation.kerb,
     )
 
 
-def _to_situation(message: msg.Situation) -> Situation:
+def _to_situation(message: Message) -> Situation:
     return Situation(
         speed=message.speed,
         speed_limit=message.speed_limit,
@@ -130,7 +129,7 @@ def _to_situation(message: msg.Situation) -> Situation:
     )
 
 
-def _car_msg(car: Car) -> msg.Car:
+def _car_msg(msg: Types, car: Car) -> Message:
     return msg.Car(
         id=int(car.id),
         lane=int(car.lane),

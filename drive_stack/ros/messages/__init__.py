@@ -1,1 +1,0 @@
-"""Converts to and from `drive_msgs`. Nothing is lost, save that stamps count nanoseconds."""
