@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 LEAN_LLAMA := LLAVA_BUILD=OFF;CMAKE_PROJECT_llama.cpp_INCLUDE=$(CURDIR)/resource/lean_llama.cmake
-MESSAGES := $(wildcard ros2_ws/src/drive_msgs/* ros2_ws/src/drive_msgs/msg/*)
+MESSAGES := $(wildcard ros2_ws/src/drive_msgs/* ros2_ws/src/drive_msgs/*/*)
 
 # The ROS wheels in .venv must not meet a system ROS that the shell has sourced.
 ifdef ROS_DISTRO

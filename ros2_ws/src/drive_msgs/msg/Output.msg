@@ -4,3 +4,4 @@ std_msgs/Header header  # The time of that status.
 Heard[] heard
 Order[] orders
 Reply[] replies
+string[] open_ids       # The instructions that still have no outcome.

@@ -1,6 +1,6 @@
 # How far the latest instruction has come. It stays as it ended until the next one.
 
-uint32 task        # The instruction's number, from 1; 0 before any.
+uint32 task        # The instruction's number, from 1; 0 before any, and for an urgent plan.
 uint32 step        # Indexes the plan.
 string outcome     # One of Reply's outcomes; empty while it runs.
 bool needs_script  # The step has none, or its script has failed or run out.
