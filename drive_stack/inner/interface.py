@@ -11,6 +11,8 @@ from planners.boxes import Floats
 from planners.vehicle import Control
 from schedulingdsl import Planner
 
+URGENT = 0  # The task of an order that has bypassed the outer loop. It replaces even another such.
+
 
 @dataclass(frozen=True)
 class Order:
@@ -51,6 +53,10 @@ class Status:
 
 @dataclass(frozen=True, eq=False)
 class Decision:
+    """Following `path` does what `control` does, in an emergency and a controlled stop too."""
+
     control: Control
     status: Status
-    path: Floats  # The rear axle's plan, one row for each time: time, x, y, heading, speed.
+    # The rear axle's plan from now on, in the columns of `planners.lqr`: time, x, y, heading,
+    # speed, accel, steer. It is empty only until a valid position has been seen.
+    path: Floats

@@ -11,11 +11,12 @@ import numpy as np
 
 from drive_stack.inner.driver import CONTROLLED_STOP, Driver
 from drive_stack.inner.goals.goal import Moment
-from drive_stack.inner.interface import Decision, Order, Progress, Status
+from drive_stack.inner.interface import URGENT, Decision, Order, Progress, Status
 from drive_stack.inner.router import Router
 from drive_stack.inner.senses import STALE_S, Present, Senses
 from drive_stack.inner.settings import Settings
 from drive_stack.inner.situation import Situation
+from drive_stack.inner.stopping import stop_trajectory, to_standstill
 from drive_stack.inner.supervisor import Supervisor
 from drive_stack.inner.survey import survey
 from drive_stack.inner.task import Task
@@ -45,6 +46,7 @@ class InnerLoop:
         settings = settings or Settings()
         _ = roadmap.driving_side  # Builds the map's search trees before the first tick.
         router = Router(roadmap, route, settings.unposted_limit_mps)
+        self.hold = ""  # A reason to make a controlled stop, and to stay stopped.
         self._vehicle = vehicle
         self._senses = Senses(vehicle, settings.period_s)
         self._supervisor = Supervisor(router, vehicle, checks_traffic=supervised)
@@ -83,9 +85,8 @@ class InnerLoop:
     def _drive(self, time_s: float, view: View) -> Decision:
         driver, present, situation = self._driver, view.present, survey(view)
         self._take_orders(present, situation)
-        fault = self._senses.fault or (
-            "the planner is failing" if self._unsolved_s > STALE_S else ""
-        )
+        failing = "the planner is failing" if self._unsolved_s > STALE_S else ""
+        fault = self._senses.fault or failing or self.hold
         if fault:
             self._supervisor.withdraw()
             proposal = driver.halt()
@@ -110,18 +111,23 @@ class InnerLoop:
             emergency,
             fault,
         )
-        path = trajectory[:, : lqr.ACCEL].copy()
-        path[:, lqr.TIME] += time_s - present.clock_s
-        return Decision(control, status, path)
+        if emergency:
+            trajectory = stop_trajectory(present.ego, -control.accel, self._vehicle, trajectory)
+        elif fault:
+            trajectory = to_standstill(trajectory, CONTROLLED_STOP.decel, self._vehicle)
+        return Decision(control, status, _starting_at(time_s, trajectory))
 
     def _stop_blind(self, time_s: float, present: Present | None, fault: str) -> Decision:
         """With no lane to follow, a controlled stop that holds the steering."""
         control, emergency = Control(-CONTROLLED_STOP.decel, self._control.steer), ""
+        path = np.zeros((0, lqr.STEER + 1))
         if present:
             control, emergency = self._guard(present, control, None)
+            ego = present.ego._replace(steer=control.steer)
+            path = _starting_at(time_s, stop_trajectory(ego, -control.accel, self._vehicle))
         progress = self._memory[-1].progress if self._memory else Progress()
         status = Status(time_s, progress, planner=Planner.STOP, emergency=emergency, fault=fault)
-        return Decision(control, status, np.zeros((0, lqr.ACCEL)))
+        return Decision(control, status, path)
 
     def _guard(
         self, present: Present, control: Control, trajectory: Floats | None
@@ -138,7 +144,15 @@ class InnerLoop:
     def _take_orders(self, present: Present, situation: Situation) -> None:
         orders, self._orders = self._orders, []
         for order in orders:
-            if self._task is None or order.task != self._task.number:
+            if self._task is None or order.task == URGENT or order.task != self._task.number:
                 then = (past.situation for past in self._memory if past.time_s == order.heard_s)
                 self._task = Task(order, self._driver, next(then, situation), self._task)
             self._task.receive(order, present.clock_s)
+
+
+def _starting_at(time_s: float, trajectory: Floats) -> Floats:
+    """On the scene's clock, and without the solver's hints of reversing at a standstill."""
+    path = trajectory.copy()
+    path[:, lqr.TIME] += time_s - path[0, lqr.TIME]
+    path[:, lqr.SPEED] = np.maximum(path[:, lqr.SPEED], 0.0)
+    return path
