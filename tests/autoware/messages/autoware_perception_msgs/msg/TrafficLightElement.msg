@@ -1,0 +1,19 @@
+uint8 UNKNOWN=0
+uint8 RED=1
+uint8 AMBER=2
+uint8 GREEN=3
+uint8 WHITE=4
+uint8 CIRCLE=1
+uint8 LEFT_ARROW=2
+uint8 RIGHT_ARROW=3
+uint8 UP_ARROW=4
+uint8 UP_LEFT_ARROW=5
+uint8 UP_RIGHT_ARROW=6
+uint8 SOLID_OFF=1
+uint8 SOLID_ON=2
+uint8 FLASHING=3
+
+uint8 color
+uint8 shape
+uint8 status
+float32 confidence

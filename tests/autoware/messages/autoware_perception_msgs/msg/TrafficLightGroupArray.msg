@@ -1,0 +1,2 @@
+builtin_interfaces/Time stamp
+TrafficLightGroup[] traffic_light_groups

@@ -1,0 +1,2 @@
+int64 id
+string primitive_type

@@ -1,0 +1,2 @@
+LaneletPrimitive preferred_primitive
+LaneletPrimitive[] primitives
