@@ -9,8 +9,8 @@ from drive_msgs import msg
 from drive_stack.inner.interface import Status
 from drive_stack.messages.dialogue import output_msg, to_instruction
 from drive_stack.outer.loop import Heard, Output
-from drive_stack.outer.replies import Reply, ending
-from drive_stack.world.plan import Outcome
+from drive_stack.outer.replies import Reply
+from drive_stack.sim.transcript import SCENARIO_ENDED, last_replies
 
 _DEAF = "I can no longer take instructions"
 
@@ -49,22 +49,15 @@ class Understudy:
 
     def close(self, status: Status) -> msg.Output:
         """As `Transcript.close`, but in replies that reach whoever asked."""
-        return self._give_up(status, "the scenario has ended", Output(), spared=None)
+        return self._give_up(status, SCENARIO_ENDED, Output(), spared=None)
 
     def _give_up(
         self, status: Status, reason: str, output: Output, spared: int | None
     ) -> msg.Output:
-        now_s, progress = status.time_s, status.progress
+        now_s = status.time_s
         unheard = dict(enumerate(self._unheard, start=self._tasks + 1))
         ids = self._open | {task: message.id for task, message in unheard.items()}
         for task, message in unheard.items():
             output.heard.append(Heard(task, replace(to_instruction(message), at_s=now_s)))
-        for task in ids:
-            if progress.task == task and progress.outcome:
-                outcome, why = progress.outcome, progress.reason
-            elif task != spared:
-                outcome, why = Outcome.GAVE_UP, reason
-            else:
-                continue
-            output.replies.append(Reply(now_s, task, ending(outcome, why), outcome))
+        output.replies.extend(last_replies(ids, status, reason, spared))
         return output_msg(msg, output, now_s, ids)

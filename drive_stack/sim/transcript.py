@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -11,6 +11,8 @@ from drive_stack.outer.loop import Output
 from drive_stack.outer.replies import Reply, ending
 from drive_stack.world.plan import Outcome, Plan, format_plan
 from drive_stack.world.scenario import Instruction
+
+SCENARIO_ENDED = "the scenario has ended"
 
 
 def printable(text: str) -> str:
@@ -46,6 +48,7 @@ class Transcript:
         self.exchanges: dict[int, Exchange] = {}
         self.statuses: list[Status] = []
         self.tick_ms: list[float] = []
+        self.outputs: list[Output] = []
         self._tell = tell
 
     def add_status(self, status: Status, tick_ms: float) -> None:
@@ -60,6 +63,7 @@ class Transcript:
             self._note(status.time_s, "planner", f"{before} -> {now}")
 
     def add_output(self, output: Output) -> None:
+        self.outputs.append(output)
         for task, instruction in output.heard:
             self.exchanges[task] = Exchange(instruction)
             if instruction.text:
@@ -77,18 +81,12 @@ class Transcript:
                 self.exchanges[order.task].scripts.append(order.script)
                 self._note(now, "script", order.script.strip())
 
-    def close(self, reason: str = "the scenario has ended") -> None:
+    def close(self) -> Output:
         """Gives every instruction that is still open its outcome."""
-        for task, exchange in self.exchanges.items():
-            if exchange.outcome is None:
-                last = self.statuses[-1]
-                ended = last.progress.outcome if last.progress.task == task else None
-                text = (
-                    ending(ended, last.progress.reason)
-                    if ended
-                    else ending(Outcome.GAVE_UP, reason)
-                )
-                self._reply(Reply(last.time_s, task, text, ended or Outcome.GAVE_UP))
+        still_open = [task for task, each in self.exchanges.items() if each.outcome is None]
+        output = Output(replies=last_replies(still_open, self.statuses[-1], SCENARIO_ENDED))
+        self.add_output(output)
+        return output
 
     @property
     def main(self) -> Exchange:
@@ -112,6 +110,22 @@ class Transcript:
         self.events.append(Event(time_s, kind, text))
         if self._tell:
             self._tell(self.events[-1])
+
+
+def last_replies(
+    tasks: Iterable[int], status: Status, reason: str, spared: int | None = None
+) -> list[Reply]:
+    """Ends tasks as the inner loop has, or else gives them up. `spared` is left to run on."""
+    replies, progress = [], status.progress
+    for task in tasks:
+        if progress.task == task and progress.outcome:
+            outcome, why = progress.outcome, progress.reason
+        elif task != spared:
+            outcome, why = Outcome.GAVE_UP, reason
+        else:
+            continue
+        replies.append(Reply(status.time_s, task, ending(outcome, why), outcome))
+    return replies
 
 
 def driver(planner: str, emergency: str) -> str:
