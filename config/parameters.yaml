@@ -5,6 +5,7 @@
   ros__parameters:
     # The scenario
     scenario: motorway           # A built-in name, or a .yaml, .db, .pkl or .xml file.
+    # bag: runs/first/bag        # A bag, whose scene and instructions are played in its place.
     # token: 3f1c9a2b7d5e4c60    # Which of a nuPlan log's scenarios; the first if unset.
     # ego: "1234"                # The recorded vehicle whose place to take.
     start: 0.0                   # Seconds into the recording to start.
@@ -16,6 +17,7 @@
     # plan: wait(3 s), left      # A typed plan.
     # script: merge.dsl          # A SchedulingDSL file, to run by itself.
     at: 0.0                      # When it is given, in seconds.
+    # instructions: later.yaml   # Or a file of timed ones, which add to the scenario's own.
 
     # The bridge
     realtime: true               # false: lockstep, in which the world waits for both loops.

@@ -8,8 +8,8 @@ def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "scenario",
         metavar="SCENARIO",
-        help="a built-in name, a scenario YAML, a nuPlan .db, a ScenarioNet .pkl "
-        "or a CommonRoad .xml",
+        help="a built-in name, a scenario YAML, a nuPlan .db, a ScenarioNet .pkl, "
+        "a CommonRoad .xml or a bag",
     )
     parser.add_argument("--token", help="which of a nuPlan log's scenarios (default: the first)")
     parser.add_argument("--ego", metavar="ID", help="the recorded vehicle whose place to take")

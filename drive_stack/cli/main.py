@@ -20,6 +20,7 @@ COMMANDS = (
     "score",
     "bench",
     "stress",
+    "replay",
     "report",
     "model",
     "train",

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from drive_stack import recording
 from drive_stack.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,13 +41,25 @@ def load_scenario(
     start_s: float = 0.0,
     maps: str | Path | None = None,
 ) -> Scenario:
-    """From a built-in name, `generated:SEED`, a scenario YAML or a recording."""
+    """From a built-in name, `generated:SEED`, a scenario YAML, a recording or a bag."""
     if SUFFIXES.get(Path(source).suffix.lower()) in RECORDED:
         return load_recording(source, token=token, maps=maps).scenario(ego or None, start_s)
+    if _is_bag(source):
+        return load_bag(source, token=token, ego=ego, start_s=start_s)
     scenario = _synthetic(str(source))
     if token or ego or start_s:
         raise InputError(f"{source} is not a recording; leave out the token, ego and start")
     return scenario
+
+
+def load_bag(
+    source: str | Path, *, token: str | None = None, ego: str | None = None, start_s: float = 0.0
+) -> Scenario:
+    if token or ego:
+        raise InputError(f"{source} is a bag of one car's drive; leave out the token and ego")
+    from drive_stack.recording import playback
+
+    return playback.load(source, start_s)
 
 
 def load_recording(
@@ -72,6 +85,15 @@ def load_recording(
     return document.read(path)
 
 
+def _is_bag(source: str | Path) -> bool:
+    """A run's folder that shares a built-in scenario's name does not hide it."""
+    from drive_stack.datasets.synthetic.scenario_file import BUILT_IN
+
+    path = Path(source).expanduser()
+    paths = (path, *path.glob("*"), *path.glob(f"{recording.BAG_FOLDER}/*"))
+    return source not in BUILT_IN and any(each.suffix in recording.SUFFIXES for each in paths)
+
+
 def _synthetic(source: str) -> Scenario:
     name = source.strip().lower()
     if name.startswith("generated:"):
@@ -87,8 +109,8 @@ def _synthetic(source: str) -> Scenario:
     if SUFFIXES.get(Path(name).suffix) is Format.YAML or Path(source).expanduser().is_dir():
         return load(_file(source))
     raise InputError(
-        f"{source!r} is not a scenario; give a .yaml, .db, .pkl or .xml file, generated:SEED, "
-        f"or one of {', '.join(BUILT_IN)}"
+        f"{source!r} is not a scenario; give a .yaml, .db, .pkl or .xml file, a bag, "
+        f"generated:SEED, or one of {', '.join(BUILT_IN)}"
     )
 
 

@@ -13,11 +13,21 @@ from drive_stack.world.side import Side
 from planners.vehicle import Control, VehicleState
 from schedulingdsl import Flag, Planner
 
+PATH_COLUMNS = ("time_s", *VehicleState._fields)
+
+
+def state_msg(msg: Types, state: VehicleState) -> Message:
+    return msg.VehicleState(**{name: float(value) for name, value in state._asdict().items()})
+
+
+def to_state(message: Message) -> VehicleState:
+    return VehicleState(*(getattr(message, name) for name in VehicleState._fields))
+
 
 def scene_msg(msg: Types, observation: Observation) -> Message:
-    ego, agents = observation.ego._asdict(), observation.agents
+    agents = observation.agents
     message = msg.Scene(
-        ego=msg.VehicleState(**{name: float(value) for name, value in ego.items()}),
+        ego=state_msg(msg, observation.ego),
         agent_ids=agents.ids.tolist(),
         agent_kinds=agents.kinds.tolist(),
         agent_states=flat(agents.states),
@@ -37,7 +47,7 @@ def to_observation(message: Message) -> Observation:
         raise ValueError(f"{kinds.max()} is not a kind of agent")
     return Observation(
         to_seconds(message.header.stamp),
-        VehicleState(*(getattr(message.ego, name) for name in VehicleState._fields)),
+        to_state(message.ego),
         Agents(ids, kinds, to_rows(message.agent_states, COLUMNS)),
         dict(zip(message.light_lanes, map(Light, message.light_states), strict=True)),
     )
@@ -54,6 +64,11 @@ def to_control(message: Message) -> Control:
 
 def path_msg(msg: Types, decision: Decision) -> Message:
     return stamped(msg.PlannedPath(points=flat(decision.path)), decision.status.time_s)
+
+
+def to_decision(control: Message, status: Message, path: Message) -> Decision:
+    points = to_rows(path.points, len(PATH_COLUMNS))
+    return Decision(to_control(control), to_status(status), points)
 
 
 def status_msg(msg: Types, status: Status, tick_ms: float) -> Message:

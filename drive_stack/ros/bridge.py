@@ -1,4 +1,4 @@
-"""The `bridge` node: plays a scenario to the loops, tells what happens, and writes the result."""
+"""The `bridge` node: plays a scenario to the loops, tells what happens, and records it."""
 
 from __future__ import annotations
 
@@ -21,11 +21,14 @@ from drive_stack.messages.driving import scene_msg, to_control, to_status
 from drive_stack.messages.fields import to_seconds
 from drive_stack.messages.roadmap import map_msg
 from drive_stack.options import Options
+from drive_stack.recording import BAG_FOLDER
+from drive_stack.recording.recorder import Recorder
 from drive_stack.ros import topics
 from drive_stack.ros.attendance import Attendance
 from drive_stack.ros.node import every, read_parameters, run_node
 from drive_stack.ros.parameters import BRIDGE, INNER_LOOP, Timing
 from drive_stack.ros.reception import receive_instructions
+from drive_stack.ros.tap import Tap
 from drive_stack.ros.understudy import Understudy
 from drive_stack.sim.assembly import build_scenario
 from drive_stack.sim.result import build_result, claim_folder, summarize, write_result
@@ -35,6 +38,7 @@ from drive_stack.world.scenario import FRAME_S
 from planners.vehicle import Control
 
 OLDEST_CONTROL_S = 1.0  # Even in real time, the world does not drive on with an older one.
+LAST_CYCLE_S = 1.0  # How long the end waits for the record of the last tick.
 
 
 class BridgeNode:
@@ -46,6 +50,7 @@ class BridgeNode:
         self._simulator = Simulator(scenario, Traffic(self._options.traffic))
         self._transcript = Transcript(lambda event: print(event, flush=True))
         self._folder: Path | None = None  # Claimed when the scenario starts.
+        self._ended_at: float | None = None  # On the steady clock.
 
         # The times of the present scene, and of the latest answers to it.
         self._now_s, self._control_s, self._output_s = 0.0, -math.inf, -math.inf
@@ -112,6 +117,8 @@ class BridgeNode:
         self._output_s = to_seconds(output.header.stamp)
         self._next_tick.orders.extend(output.orders)
         self._understudy.follow(output)
+        if output.heard or output.orders or output.replies:
+            self._tap.add_output(output)
         self._transcript.add_output(to_output(output))
 
     def _stand_in(self, output: msg.Output) -> None:
@@ -126,6 +133,8 @@ class BridgeNode:
         namespace = self._node.get_namespace()
         fresh = f"runs/{time.strftime('%Y%m%d-%H%M%S')}-{namespace.strip('/')}"
         self._folder = claim_folder(self._options.out or fresh)
+        self._tap = Tap(self._node, Recorder(self._folder))
+        self._tap.recorder.add_scenario(self._simulator.scenario)
         mode = "real time" if self._realtime else "lockstep"
         print(
             f"Driving {self._simulator.scenario.name} in {mode} as {namespace}. "
@@ -135,10 +144,14 @@ class BridgeNode:
         self._publish()
 
     def _advance(self, folder: Path) -> None:
-        if self._simulator.finished:
+        if not self._simulator.finished:
+            self._simulator.advance(self._control)
+            self._publish()
+            return
+        self._ended_at = self._ended_at or time.monotonic()
+        recorded = self._tap.ticks >= len(self._transcript.statuses)
+        if recorded or time.monotonic() - self._ended_at > LAST_CYCLE_S:
             self._finish(folder)
-        self._simulator.advance(self._control)
-        self._publish()
 
     def _publish(self) -> None:
         observation = self._simulator.observe()
@@ -159,12 +172,13 @@ class BridgeNode:
     def _finish(self, folder: Path) -> None:
         simulator, transcript = self._simulator, self._transcript
         self._stand_in(self._understudy.close(transcript.statuses[-1]))
+        self._tap.recorder.close()
         scenario, drive = simulator.scenario, simulator.drive()
         result = build_result(self._options, scenario, drive, transcript)
         path = write_result(folder, result)
         page = write_episode_page(folder, scenario, drive, result)
         print(summarize(result), flush=True)
-        print(f"Wrote {path} and {page.name}", file=sys.stderr)
+        print(f"Wrote {path}, {page.name} and {BAG_FOLDER}", file=sys.stderr)
         self._replies.wait_for_all_acked(Duration(seconds=1))
         raise SystemExit(0)
 

@@ -52,6 +52,10 @@ STATUS = Topic("status", msg.Status, _latched(BURST))
 ORDER = Topic("order", msg.Order, _latched(BURST, lifespan=Duration(seconds=2)))
 REPLY = Topic("reply", msg.Reply, _latched(BURST))
 OUTPUT = Topic("output", msg.Output, _latched(BURST))
+# For a recorder, which may start some seconds late.
+START = Topic("start", msg.Start, _latched(2))
+CYCLE = Topic("cycle", msg.Cycle, _latched(4 * BURST))
+CALL = Topic("call", msg.Call, _latched(BURST))
 
 
 def subscribe_with_tick(node: Node, topic: Topic, callback: Callable[[Any, Any], None]) -> None:

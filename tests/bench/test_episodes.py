@@ -9,6 +9,8 @@ from drive_stack.evaluation.bench.options import BenchOptions, Driver
 from drive_stack.evaluation.bench.pairs import Category, Pair
 from drive_stack.evaluation.report.stored import read_run
 from drive_stack.outer.scheduler import Understanding
+from drive_stack.recording.reader import Bag
+from drive_stack.recording.replay import Replay, replay
 from drive_stack.world.plan import parse_plan
 from tests.bench import highway
 from tests.bench.highway import Car
@@ -69,8 +71,13 @@ def test_words_are_judged_against_the_label(pair, model_hears, heard, cause, tmp
     assert (given.realized, given.folder) == (True, None)
     assert (words.realized, words.cause, words.folder) == (False, cause, "failures/0007-words")
     for name, content in finished.files.items():
-        (tmp_path / name.removeprefix(f"{words.folder}/")).write_bytes(content)
-    assert read_run(tmp_path).result.verdict.steps == ["left"]
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    result = read_run(tmp_path / words.folder).result
+    assert result.verdict.steps == ["left"]
+    ticks = list(Bag(tmp_path / words.folder).ticks())
+    assert [tick.intake.observation.ego.speed for tick in ticks] == result.speed_mps
+    assert replay(ticks, 1e-9) == Replay(len(ticks), 0)
 
 
 def test_other_words_for_the_same_move_are_realized(pair, model_hears):

@@ -29,7 +29,8 @@ def test_the_page_is_made_again_from_the_folder_alone(scripted, copied, command)
     (copied / "report.html").unlink()
     assert command("report", copied) == (0, f"{copied / 'report.html'}\n", "")
     assert (copied / "report.html").read_bytes() == (scripted / "report.html").read_bytes()
-    assert {path.name for path in copied.iterdir()} == {"report.html", "result.json", "scene.json"}
+    names = {path.name for path in copied.iterdir()}
+    assert names == {"bag", "report.html", "result.json", "scene.json"}
 
 
 def test_run_prints_what_it_stores(tmp_path, command):

@@ -125,7 +125,7 @@ def test_a_decision(status):
     decision = Decision(Control(-1 / 3, 0.01), status, FAR * np.arange(21.0).reshape(3, 7))
     assert driving.to_status(sent(driving.status_msg(msg, status, 1.5))) == status
     assert driving.to_control(sent(driving.control_msg(msg, decision))) == decision.control
-    np.testing.assert_equal(to_rows(sent(driving.path_msg(msg, decision)).points, 5), decision.path)
+    np.testing.assert_equal(to_rows(sent(driving.path_msg(msg, decision)).points, 7), decision.path)
 
 
 def test_an_output():

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from drive_stack.evaluation.bench.drivers import Hearing, drive_with
-from drive_stack.evaluation.bench.options import BenchOptions
+from drive_stack.evaluation.bench.options import BenchOptions, Driver
 from drive_stack.evaluation.bench.pairs import Pair
 from drive_stack.evaluation.bench.rows import (
     ASKED_BACK,
@@ -24,6 +24,7 @@ from drive_stack.evaluation.judge import judge
 from drive_stack.evaluation.report import write_episode_page
 from drive_stack.evaluation.scores import assess
 from drive_stack.outer.scheduler import Understanding
+from drive_stack.recording.retake import record_again
 from drive_stack.sim.assembly import load_model
 from drive_stack.sim.continuation import continued
 from drive_stack.sim.result import build_result, write_result
@@ -128,7 +129,10 @@ def _episode(
     with TemporaryDirectory() as scratch:
         write_result(Path(scratch), result)
         write_episode_page(Path(scratch), scenario, drive, result)
-        files |= {f"{folder}/{path.name}": path.read_bytes() for path in Path(scratch).iterdir()}
+        if trial.options.driver is Driver.STACK:
+            record_again(Path(scratch), scenario, options, transcript)
+        for path in filter(Path.is_file, Path(scratch).rglob("*")):
+            files[f"{folder}/{path.relative_to(scratch)}"] = path.read_bytes()
     return replace(episode, folder=folder)
 
 

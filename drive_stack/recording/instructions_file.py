@@ -1,0 +1,57 @@
+"""A YAML file of timed instructions, which add to a scenario's own or change them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from drive_stack.datasets.synthetic.spec import MANY, Request
+from drive_stack.errors import InputError
+from drive_stack.world.plan import parse_plan
+from drive_stack.world.scenario import FRAME_S, Instruction, Scenario
+from drive_stack.yamlfile import read_yaml
+from schedulingdsl import ScriptError, parse
+
+FORMAT = 1
+
+
+def _readable(version: int) -> int:
+    if version != FORMAT:
+        raise InputError(f"the instructions have format {version}; this release reads {FORMAT}")
+    return version
+
+
+@dataclass(frozen=True)
+class _File:
+    instructions: Annotated[tuple[Request, ...], MANY]
+    keep: bool = True  # The scenario's own.
+    format: Annotated[int, AfterValidator(_readable)] = FORMAT
+
+
+def amended(scenario: Scenario, path: str) -> Scenario:
+    """An entry takes the place of what the scenario gives at the same time."""
+    file = read_yaml(path, _File)
+    added = []
+    for number, request in enumerate(file.instructions, 1):
+        try:
+            added.append(_instruction(request, scenario.duration_s))
+        except (InputError, ScriptError) as error:
+            raise InputError(f"{path}, instructions, entry {number}: {error}") from None
+    kept = [
+        own
+        for own in scenario.instructions
+        if file.keep and all(abs(own.at_s - new.at_s) >= FRAME_S / 2 for new in added)
+    ]
+    return replace(scenario, instructions=tuple(sorted(kept + added, key=lambda each: each.at_s)))
+
+
+def _instruction(request: Request, duration_s: float) -> Instruction:
+    if request.at >= duration_s:
+        raise InputError(f"the scenario ends at {duration_s:g} s; give an earlier 'at'")
+    if request.script.strip():
+        parse(request.script)
+        return Instruction(request.at, script=request.script)
+    plan = parse_plan(request.plan) if request.plan else None
+    return Instruction(request.at, request.say.strip(), plan)
