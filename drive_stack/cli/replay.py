@@ -1,6 +1,6 @@
 """Runs the inner loop again on a bag's inputs, and compares its decisions with the recorded ones.
 
-It needs no model and no ROS. The exit code is 0 if every decision matches, and 1 if one differs.
+It needs no model and no ROS. The exit code is 0 if every decision matches, and otherwise 1.
 To drive a bag again in closed loop, give it to 'drive-stack run' or to the launch as bag:=BAG.
 """
 
@@ -56,16 +56,20 @@ def run(arguments: argparse.Namespace) -> int:
         )
     if arguments.json:
         about = {"format": 1, "release": bag.release, "unfinished": bag.unfinished}
-        print(json.dumps({**about, "matches": not result.difference, **asdict(result)}))
+        print(json.dumps({**about, "matches": result.matches, **asdict(result)}))
     else:
         print("\n".join(_lines(result, bag.release)))
-    return DIFFERS if result.difference else 0
+    return 0 if result.matches else DIFFERS
 
 
 def _lines(result: Replay, release: str) -> list[str]:
-    skipped = f" {result.skipped} more cannot be replayed, as ticks before them are missing."
     if not (found := result.difference):
-        return [f"The decisions match at {result.matched} ticks.{skipped * bool(result.skipped)}"]
+        sentences = {
+            "The decisions match at {} ticks.": result.matched,
+            "{} earlier ones were skipped, as their loop began before the bag.": result.skipped,
+            "{} more cannot be replayed, as the bag lacks ticks before them.": result.after_gap,
+        }
+        return [" ".join(text.format(count) for text, count in sentences.items() if count)]
     lines = [
         f"  {each.field}: recorded {json.dumps(each.recorded)}, now {json.dumps(each.replayed)}"
         for each in found.changes

@@ -34,27 +34,34 @@ class Difference:
 @dataclass(frozen=True)
 class Replay:
     matched: int
-    skipped: int  # Ticks of a loop whose earlier ticks the bag lacks, so that its state is unknown.
+    # Where the bag lacks a loop's earlier ticks, its state is unknown until it is built again.
+    skipped: int = 0  # The recording began after the loop did.
+    after_gap: int = 0  # The recording lost a tick.
     difference: Difference | None = None
+
+    @property
+    def matches(self) -> bool:
+        return not (self.after_gap or self.difference)
 
 
 def replay(ticks: Iterable[Tick], tolerance: float) -> Replay:
     """Stops at the first difference. Numbers that are within `tolerance` count as equal."""
     loop: InnerLoop | None = None
-    matched = skipped = expected = 0
+    matched = skipped = after_gap = expected = 0
     for index, tick in enumerate(ticks):
         if tick.start:
             loop, expected = _build(tick.start), 0
         if loop is None or tick.number != expected:
-            loop, skipped = None, skipped + 1
+            skipped, after_gap = skipped + (not matched), after_gap + bool(matched)
+            loop = None
             continue
         observation, orders, now_s, loop.hold = tick.intake
         decision = loop.step(observation, orders, now_s)
         if changes := _changes(tick.decision, decision, tolerance):
             difference = Difference(index, tick.decision.status.time_s, changes)
-            return Replay(matched, skipped, difference)
+            return Replay(matched, skipped, after_gap, difference)
         matched, expected = matched + 1, expected + 1
-    return Replay(matched, skipped)
+    return Replay(matched, skipped, after_gap)
 
 
 def _build(start: Start) -> InnerLoop:
