@@ -1,4 +1,4 @@
-# The parameters of the three nodes, with their defaults. Each is also a launch argument.
+# The parameters of a simulation, with their defaults. Each is also a launch argument.
 # A file given as params_file:=FILE overrides this one, and launch arguments override both.
 # Those that are commented out are unset by default. `drive-stack launch --help` shows these notes.
 /**:
@@ -23,11 +23,13 @@
     realtime: true               # false: lockstep, in which the world waits for both loops.
     patience_s: 20.0             # How long a loop may keep the bridge waiting.
     # out: runs/first            # A new or empty folder for the result; under runs/ if unset.
+    await_model: true            # false: start at once, while the model loads.
 
     # The outer loop
     scheduler: model             # What writes scripts: model or template.
     # model: tuned.gguf          # A GGUF file or an adapter's folder; the shipped one if unset.
     # latency: 0.5               # Seconds for each model call; as measured if unset.
+    model_timeout_s: 10.0        # In real time, a call that takes longer is taken for hung.
 
     # The inner loop
     cruise: limit                # limit: drive at the speed limit. hold: keep the starting speed.
@@ -36,3 +38,7 @@
     headway_s: 1.0               # The time gap kept to the car ahead.
     script_horizon_s: 5.0        # How long a script runs before a new one is asked for.
     give_up_s: 30.0              # How long a step is tried.
+
+    # The live view
+    view: true                   # false: no markers, transform or page.
+    page_port: 0                 # Where on 127.0.0.1 the page is served; 0 for any free port.

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,3 +12,12 @@ def real_data():
     if not folder:
         pytest.skip("DRIVE_STACK_TEST_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-gpu", "--disable-quic"]
+        )

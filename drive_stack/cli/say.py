@@ -1,4 +1,4 @@
-"""Speaks to a running simulation, and prints its answers until the outcome.
+"""Speaks to a running launch, and prints its answers until the outcome.
 
 With neither TEXT nor --plan, it takes one utterance a line from the terminal or a pipe.
 """
@@ -23,8 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("text", nargs="*", default=[], metavar="TEXT", help="the passenger's words")
     what.add_argument("--plan", help="a typed plan, such as 'wait(3 s), left, faster'")
+    parser.add_argument("--to", metavar="NAMESPACE", help="which launch, if several are running")
     parser.add_argument(
-        "--to", metavar="NAMESPACE", help="which simulation, if several are running"
+        "--vehicle", action="store_true", help="speak to a vehicle on the shell's ROS network"
     )
     parser.add_argument("--json", action="store_true", help="print each answer as a line of JSON")
 
@@ -33,9 +34,10 @@ def run(arguments: argparse.Namespace) -> None:
     from drive_stack.ros.isolation import isolate, require_ros
 
     require_ros()
-    isolated = isolate(os.environ)
-    os.environ.clear()
-    os.environ.update(isolated)
+    if not arguments.vehicle:
+        isolated = isolate(os.environ)
+        os.environ.clear()
+        os.environ.update(isolated)
 
     from drive_stack.ros.passenger import board
     from drive_stack.world.plan import parse_plan

@@ -1,4 +1,4 @@
-"""The launch arguments as the parameter file describes them. Light enough for `--help`."""
+"""The launch arguments as the parameter files describe them. Light enough for `--help`."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 CONFIG = Path(__file__).with_name("config")
 DEFAULTS_FILE = CONFIG / "parameters.yaml"
+VEHICLE_FILE = CONFIG / "vehicle.yaml"
 PARAMS_FILE = "params_file"
 
+_SHARED = "# The outer loop"  # From this line on, the default file holds for a vehicle too.
 _ENTRY = re.compile(r"^ +(# )?(\w+): (.*?) +# (.*)$", re.MULTILINE)
 
 
@@ -20,7 +22,16 @@ class Argument(NamedTuple):
 
 
 def launch_arguments() -> list[Argument]:
-    entries = _ENTRY.findall(DEFAULTS_FILE.read_text(encoding="utf-8"))
+    return _arguments_in(DEFAULTS_FILE.read_text(encoding="utf-8"))
+
+
+def vehicle_arguments() -> list[Argument]:
+    shared = DEFAULTS_FILE.read_text(encoding="utf-8").partition(_SHARED)[2]
+    return _arguments_in(VEHICLE_FILE.read_text(encoding="utf-8") + shared)
+
+
+def _arguments_in(text: str) -> list[Argument]:
+    entries = _ENTRY.findall(text)
     return [
         *(Argument(name, "" if unset else value, note) for unset, name, value, note in entries),
         Argument(PARAMS_FILE, "", "A YAML file that sets any of the above."),

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Collection, Sequence
 
-from drive_stack.ros.description import GRACE_S, Process, on_exit
+from drive_stack.ros.description import GRACE_S, RESTART_S, Process, Verdict, on_exit
 
 POLL_S = 0.05
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -24,11 +25,17 @@ def supervise(processes: Sequence[Process]) -> int:
         if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP  # Under nohup.
     }
     try:
-        for process in processes:
-            running[process.name] = _start(process)
+        due = dict.fromkeys((process.name for process in processes), 0.0)  # When to start each.
         while not signals:
-            if (exit_code := _reap(running)) is not None:
-                return exit_code
+            for process in processes:
+                if due.get(process.name, math.inf) <= time.monotonic():
+                    del due[process.name]
+                    running[process.name] = _start(process)
+                verdict = _reap(process, running)
+                if verdict.exit_code is not None:
+                    return verdict.exit_code
+                if verdict.restart:
+                    due[process.name] = time.monotonic() + RESTART_S
             time.sleep(POLL_S)
         return 128 + signals[0]
     finally:
@@ -44,17 +51,15 @@ def _start(process: Process) -> subprocess.Popen[bytes]:
     )
 
 
-def _reap(running: dict[str, subprocess.Popen[bytes]]) -> int | None:
-    """Forgets the processes that have ended. Returns an exit code if that ends the launch."""
-    for name, child in list(running.items()):
-        if (code := child.poll()) is not None:
-            del running[name]
-            verdict = on_exit(name, code)
-            if verdict.message:
-                print(f"drive-stack: {verdict.message}", file=sys.stderr)
-            if verdict.exit_code is not None:
-                return verdict.exit_code
-    return None
+def _reap(process: Process, running: dict[str, subprocess.Popen[bytes]]) -> Verdict:
+    """Forgets the process if it has ended, and says what follows."""
+    if process.name not in running or (code := running[process.name].poll()) is None:
+        return Verdict(None)
+    del running[process.name]
+    verdict = on_exit(process, code)
+    if verdict.message:
+        print(f"drive-stack: {verdict.message}", file=sys.stderr)
+    return verdict
 
 
 def _stop(children: Collection[subprocess.Popen[bytes]]) -> None:

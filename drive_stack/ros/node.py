@@ -1,31 +1,41 @@
-"""What the three nodes share: a process's life, its parameters and a timer on the steady clock."""
+"""What the nodes share: a process's life, its parameters and a timer on the steady clock."""
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import rclpy
+from drive_msgs import msg
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.signals import SignalHandlerOptions
 
 from drive_stack.cli.main import BAD_INPUT
 from drive_stack.errors import InputError
+from drive_stack.messages.fields import NANOSECONDS
 from drive_stack.ros.description import FAILED, GRACE_S, LAUNCHER_VARIABLE
-from drive_stack.ros.parameters import Group, check_names, to_group, values_of
+from drive_stack.ros.parameters import GROUPS, Group, check_names, names_of, to_group, values_of
 
 POLL_S = 0.1
 _ROS_PARAMETERS = ("use_sim_time", "start_type_description_service")
 
 
-def run_node(name: str, build: Callable[[Node], object], interrupted: int = 0) -> int:
+def run_node(
+    name: str,
+    build: Callable[[Node], object],
+    interrupted: int = 0,
+    groups: Iterable[type[Any]] = GROUPS,
+) -> int:
     """Spins until a signal or SystemExit. `interrupted` is the exit code after a signal."""
     if launcher := os.environ.get(LAUNCHER_VARIABLE):
         threading.Thread(target=_end_with, args=(int(launcher),), daemon=True).start()
@@ -45,8 +55,10 @@ def run_node(name: str, build: Callable[[Node], object], interrupted: int = 0) -
 
     try:
         _on_stop_signals(abandon)
-        check_names(node.get_parameters_by_prefix(""), name, *_ROS_PARAMETERS)
+        known = dict.fromkeys(each for kind in groups for each in names_of(kind))
+        check_names(node.get_parameters_by_prefix(""), [*known, *_ROS_PARAMETERS], name)
         build(node)
+        gc.freeze()  # A full collection of what has been imported would take longer than a tick.
         _on_stop_signals(stop.set)
         executor = SingleThreadedExecutor()
         executor.add_node(node)
@@ -77,6 +89,17 @@ def read_parameters(node: Node, kind: type[Group]) -> Group:
 def every(node: Node, period_s: float, callback: Callable[[], None]) -> None:
     """Goes on firing when `/clock` stands still."""
     node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def seconds_of(node: Node) -> float:
+    """On the node's own clock, which is `/clock` under `use_sim_time`."""
+    return float(node.get_clock().now().nanoseconds / NANOSECONDS)
+
+
+def announce(node: Node, replies: Publisher, text: str) -> None:
+    """Tells the operator and the passenger."""
+    node.get_logger().warning(text)
+    replies.publish(msg.Reply(stamp=node.get_clock().now().to_msg(), text=text))
 
 
 def _on_stop_signals(callback: Callable[[], None]) -> None:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from drive_stack.errors import InputError
 from drive_stack.inner.settings import Settings
 from drive_stack.options import CHOICES, Options
-from drive_stack.ros.arguments import DEFAULTS_FILE, PARAMS_FILE
+from drive_stack.ros.arguments import DEFAULTS_FILE, PARAMS_FILE, VEHICLE_FILE, Argument
+from drive_stack.ros.vehicle.parameters import Chassis, Operation, Wiring
 from drive_stack.yamlfile import convert, read_yaml
 
 BRIDGE, INNER_LOOP, OUTER_LOOP = "bridge", "inner_loop", "outer_loop"
+CABIN, BACKSTOP, LIVE_VIEW = "cabin", "backstop", "live_view"
+NO_MODEL = "none"
+LAST_PORT = 65535
 
 
 @dataclass(frozen=True)
@@ -26,16 +30,41 @@ class Timing:
             raise InputError(f"patience_s must be a positive number, not {self.patience_s}")
 
 
-Group = TypeVar("Group", Options, Settings, Timing)
-GROUPS = (Options, Settings, Timing)
+@dataclass(frozen=True)
+class ModelWatch:
+    await_model: bool = True
+    model_timeout_s: float = 10.0
+
+    def __post_init__(self) -> None:
+        if not 0 < (timeout_s := self.model_timeout_s) < 1e6:
+            raise InputError(f"model_timeout_s must be a positive number, not {timeout_s}")
+
+
+@dataclass(frozen=True)
+class Viewing:
+    view: bool = True
+    page_port: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.page_port <= LAST_PORT:
+            raise InputError(f"page_port is from 0 to {LAST_PORT}, not {self.page_port}")
+
+
+Group = TypeVar("Group")
+Value = bool | float | str
+GROUPS: tuple[type[Any], ...] = (
+    *(Options, Settings, Timing, ModelWatch, Viewing),
+    *(Chassis, Operation, Wiring),
+)
 
 _RENAMED = {"say": "instruction"}
-_FIXED = {"period_s"}  # The bridge's frames set it.
+_FIXED = {"period_s"}  # The bridge's frames set it, or `rate_hz`.
+_NODES = ("**", BRIDGE, INNER_LOOP, OUTER_LOOP, CABIN, BACKSTOP, LIVE_VIEW)
 _SECTION = "ros__parameters"
 _FORM = f"start it with the lines '/**:' and '  {_SECTION}:', as {DEFAULTS_FILE.resolve()} does"
 
 
-def names_of(kind: type[Options | Settings | Timing]) -> dict[str, str]:
+def names_of(kind: type[Any]) -> dict[str, str]:
     """Each parameter of a group, with the field that it fills."""
     names = (field.name for field in fields(kind) if field.name not in _FIXED)
     return {_RENAMED.get(name, name): name for name in names}
@@ -47,7 +76,7 @@ def to_group(kind: type[Group], texts: Mapping[str, str], source: str) -> Group:
     return convert(given | words, kind, source)
 
 
-def values_of(group: Options | Settings | Timing) -> dict[str, bool | float | str]:
+def values_of(group: object) -> dict[str, Value]:
     """The parameters that are set, with the types that ROS gives them."""
     values = {name: getattr(group, field) for name, field in names_of(type(group)).items()}
     return {
@@ -57,8 +86,7 @@ def values_of(group: Options | Settings | Timing) -> dict[str, bool | float | st
     }
 
 
-def check_names(names: Iterable[str], source: str, *also_known: str) -> None:
-    known = [*dict.fromkeys(name for kind in GROUPS for name in names_of(kind)), *also_known]
+def check_names(names: Iterable[str], known: Collection[str], source: str) -> None:
     for name in names:
         if name not in known:
             close = difflib.get_close_matches(_RENAMED.get(name, name.lower()), known, n=1)
@@ -66,38 +94,43 @@ def check_names(names: Iterable[str], source: str, *also_known: str) -> None:
             raise InputError(f"{source}: there is no parameter {name!r}; {hint}")
 
 
-def gather(arguments: Mapping[str, str]) -> tuple[Options, Settings, Timing]:
-    """The default file, overridden by the user's own, overridden by the launch arguments."""
-    source = "launch arguments"
-    check_names(arguments, source, PARAMS_FILE)
-    given = {name: text for name, text in arguments.items() if text or name == "instruction"}
-    files = filter(None, [str(DEFAULTS_FILE), given.get(PARAMS_FILE)])
-    texts: dict[str, str] = {}
-    for path in files:
+def gather(arguments: Mapping[str, str], offered: Iterable[Argument]) -> Given:
+    """The default files, overridden by the user's own, overridden by the launch arguments."""
+    source, known = "launch arguments", [argument.name for argument in offered]
+    check_names(arguments, known, source)
+    typed = {name: text for name, text in arguments.items() if text or name == "instruction"}
+    defaults = _read_file(str(DEFAULTS_FILE)) | _read_file(str(VEHICLE_FILE))
+    texts = {name: text for name, text in defaults.items() if name in known}
+    if path := typed.get(PARAMS_FILE):
         texts |= _read_file(path)
-        _groups(texts, path)  # Blames a bad value on the file that holds it.
-    return _groups(texts | given, source)
+        check_names(texts, [name for name in known if name != PARAMS_FILE], path)
+        Given(texts, path)  # Blames a bad value on the file that holds it.
+    return Given(texts | typed, source)
 
 
-def _groups(texts: Mapping[str, str], source: str) -> tuple[Options, Settings, Timing]:
-    return (
-        to_group(Options, texts, source),
-        to_group(Settings, texts, source),
-        to_group(Timing, texts, source),
-    )
+class Given:
+    """A launch's parameters, checked."""
+
+    def __init__(self, texts: Mapping[str, str], source: str) -> None:
+        self._groups = {kind: to_group(kind, texts, source) for kind in GROUPS}
+
+    def group(self, kind: type[Group]) -> Group:
+        return cast(Group, self._groups[kind])
+
+    def values(self, *kinds: type[Any]) -> dict[str, Value]:
+        return dict(item for kind in kinds for item in values_of(self._groups[kind]).items())
 
 
 def _read_file(path: str) -> dict[str, str]:
-    """The nodes share their parameters, so a section for one node speaks for all three."""
+    """The nodes share their parameters, so a section for one node speaks for all."""
     texts: dict[str, str] = {}
     sections = read_yaml(path, object) or {}
     if not isinstance(sections, dict):
         raise InputError(f"{path} is not a ROS parameter file; {_FORM}")
     for node, section in sections.items():
-        if str(node).rpartition("/")[2] not in ("**", BRIDGE, INNER_LOOP, OUTER_LOOP):
+        if str(node).rpartition("/")[2] not in _NODES:
             raise InputError(f"{path}: there is no node {node!r}; {_FORM}")
         if not isinstance(section, dict) or section.keys() - {_SECTION}:
             raise InputError(f"{path}: {node!r} may hold only '{_SECTION}'; {_FORM}")
         texts |= convert(section.get(_SECTION, {}), dict[str, str], path)
-    check_names(texts, path)
     return texts

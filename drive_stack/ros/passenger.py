@@ -1,4 +1,4 @@
-"""Speaks to a running simulation, for `drive-stack say`."""
+"""Speaks to a running launch, for `drive-stack say`."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ from drive_stack.errors import InputError
 from drive_stack.messages.dialogue import instruction_msg, to_reply
 from drive_stack.outer.replies import Reply
 from drive_stack.ros import topics
-from drive_stack.ros.parameters import BRIDGE, OUTER_LOOP
+from drive_stack.ros.dialogue import urgent
+from drive_stack.ros.parameters import BRIDGE, CABIN, INNER_LOOP, OUTER_LOOP
 from drive_stack.world.scenario import Instruction
 
 POLL_S = 0.02
@@ -36,13 +37,20 @@ class Passenger:
 
     def say(self, instruction: Instruction) -> None:
         """Waits for the model to load, if need be."""
-        self._wait(lambda: any(topics.INSTRUCTION.reaches(self._node, n) for n in _LISTENERS))
+        self._wait(lambda: self._would_be_answered(instruction))
         id_ = secrets.token_hex(8)
         self._open.add(id_)
         self._instructions.publish(instruction_msg(msg, instruction, id_))
 
     def await_outcomes(self) -> None:
         self._wait(lambda: not self._open)
+
+    def _would_be_answered(self, instruction: Instruction) -> bool:
+        """By the outer loop, by the bridge in lockstep, or by the cabin in their place."""
+        node, listeners = self._node, [OUTER_LOOP, BRIDGE]
+        if urgent.plan_of(instruction) or node.get_namespace() not in _namespaces(node, OUTER_LOOP):
+            listeners.append(CABIN)
+        return any(topics.INSTRUCTION.reaches(node, name) for name in listeners)
 
     def _on_reply(self, message: msg.Reply) -> None:
         if message.instruction_id in self._open:
@@ -53,18 +61,15 @@ class Passenger:
     def _wait(self, done: Callable[[], bool]) -> None:
         namespace = self._node.get_namespace()
         while not done():
-            ended = namespace not in _namespaces(self._node, BRIDGE)
+            ended = namespace not in _launches(self._node)
             time.sleep(DISCOVERY_S if ended else POLL_S)  # Its last words may be on their way.
             if ended and not done():
-                raise InputError(f"the simulation {namespace} has ended; launch another")
-
-
-_LISTENERS = (OUTER_LOOP, BRIDGE)  # In real time, and in lockstep.
+                raise InputError(f"the launch {namespace} has ended; start another")
 
 
 @contextmanager
 def board(namespace: str | None, tell: Callable[[Reply], None]) -> Iterator[Passenger]:
-    """Joins the simulation in the namespace, or the only one. `tell` runs on another thread."""
+    """Joins the launch in the namespace, or the only one. `tell` runs on another thread."""
     rclpy.init(
         args=["--ros-args", "--disable-external-lib-logs"],
         signal_handler_options=SignalHandlerOptions.NO,
@@ -100,7 +105,7 @@ def _find(node: Node, wanted: str | None) -> str:
     deadline = time.monotonic() + SEARCH_S
     while True:
         time.sleep(DISCOVERY_S)
-        running = sorted(_namespaces(node, BRIDGE) & _namespaces(node, OUTER_LOOP))
+        running = sorted(_launches(node))
         if wanted in running:
             return str(wanted)
         if not wanted and len(running) == 1:
@@ -108,9 +113,13 @@ def _find(node: Node, wanted: str | None) -> str:
         if (running and not wanted) or time.monotonic() > deadline:
             break
     if not running:
-        raise InputError("no simulation is listening; start one with 'drive-stack launch'")
-    cause = f"{wanted} is not running" if wanted else "several simulations are running"
+        raise InputError("no launch is listening; start one with 'drive-stack launch'")
+    cause = f"{wanted} is not running" if wanted else "several launches are running"
     raise InputError(f"{cause}; add --to with one of {', '.join(running)}")
+
+
+def _launches(node: Node) -> set[str]:
+    return _namespaces(node, INNER_LOOP) | _namespaces(node, CABIN)
 
 
 def _namespaces(node: Node, name: str) -> set[str]:

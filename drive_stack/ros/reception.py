@@ -26,12 +26,15 @@ def receive_instructions(
 
     def check(message: msg.Instruction) -> None:
         if fault := _fault(message):
-            refusal = Reply(now_s(), 0, ending(Outcome.REFUSED, fault), Outcome.REFUSED)
-            replies.publish(reply_msg(msg, refusal, message.id))
+            replies.publish(refusal(message.id, fault, now_s()))
         else:
             callback(message)
 
     topics.INSTRUCTION.subscribe(node, check)
+
+
+def refusal(id_: str, reason: str, time_s: float) -> msg.Reply:
+    return reply_msg(msg, Reply(time_s, 0, ending(Outcome.REFUSED, reason), Outcome.REFUSED), id_)
 
 
 def _fault(message: msg.Instruction) -> str:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from diagnostic_msgs.msg import DiagnosticArray
 from drive_msgs import msg
 from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.publisher import Publisher
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Bool, String
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import MarkerArray
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,34 @@ class Topic:
         """Whether the named node listens. A count would take `ros2 topic echo` for it."""
         endpoints = node.get_subscriptions_info_by_topic(node.resolve_topic_name(self.name))
         return any(endpoint.node_name == subscriber for endpoint in endpoints)
+
+    def best_effort(self, depth: int | None = None) -> Topic:
+        """For a subscriber that hears a publisher of any QoS, and never holds it up."""
+        qos = QoSProfile(depth=depth or self.qos.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        return replace(self, qos=qos)
+
+
+class Latest:
+    """A topic's last message, which is not decoded until it is wanted."""
+
+    def __init__(self, node: Node, topic: Topic) -> None:
+        self._type = topic.type
+        self._unread: bytes | None = None
+        self._message: Any = None
+        qos = topic.best_effort(depth=1).qos
+        node.create_subscription(topic.type, topic.name, self._keep, qos, raw=True)
+
+    def take(self) -> Any:
+        """None if there has been none since the last call."""
+        return self._unread and self.peek()
+
+    def peek(self) -> Any:
+        if self._unread:
+            self._unread, self._message = None, deserialize_message(self._unread, self._type)
+        return self._message
+
+    def _keep(self, data: bytes) -> None:
+        self._unread = data
 
 
 def _latched(depth: int, **policies: Any) -> QoSProfile:
@@ -56,6 +89,27 @@ OUTPUT = Topic("output", msg.Output, _latched(BURST))
 START = Topic("start", msg.Start, _latched(2))
 CYCLE = Topic("cycle", msg.Cycle, _latched(4 * BURST))
 CALL = Topic("call", msg.Call, _latched(BURST))
+
+INSTRUCT = "instruct"  # The action.
+SPEECH = Topic("speech", String, QoSProfile(depth=BURST))
+PLAN = Topic("plan", String, QoSProfile(depth=BURST))
+URGENT = Topic("urgent", String, QoSProfile(depth=BURST))
+# An outer loop that wakes from a freeze must not act on what the cabin has given up.
+FRESH_INSTRUCTION = replace(INSTRUCTION, qos=QoSProfile(depth=BURST, lifespan=Duration(seconds=3)))
+
+ENGAGE = "engage"  # The service.
+OVERRIDE = Topic("override", Bool, QoSProfile(depth=BURST))
+ENGAGEMENT = Topic("engagement", msg.Engagement, _latched(1))
+# Not latched, so that an actuator that restarts is not given an old command.
+VEHICLE_CONTROL = replace(CONTROL, qos=QoSProfile(depth=1))
+VEHICLE_PATH = replace(PATH, qos=QoSProfile(depth=1))
+SHADOW_CONTROL = replace(VEHICLE_CONTROL, name=f"~/{CONTROL.name}")
+SHADOW_PATH = replace(VEHICLE_PATH, name=f"~/{PATH.name}")
+
+DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, QoSProfile(depth=10))
+TF = Topic("tf", TFMessage, QoSProfile(depth=10))  # Not /tf, where a vehicle has its own base_link.
+MARKERS = Topic("markers", MarkerArray, QoSProfile(depth=1))
+LANE_MARKERS = Topic("lane_markers", MarkerArray, _latched(1))
 
 
 def subscribe_with_tick(node: Node, topic: Topic, callback: Callable[[Any, Any], None]) -> None:

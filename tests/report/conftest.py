@@ -28,15 +28,6 @@ def command(capsys):
     return call
 
 
-@pytest.fixture(scope="session")
-def browser():
-    program = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program, args=["--disable-gpu", "--disable-quic"]
-        )
-
-
 @pytest.fixture
 def page(browser):
     """Fails the test if a page logs anything, opens a dialog or loads more than itself."""

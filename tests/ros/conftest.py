@@ -1,10 +1,9 @@
 import importlib.util
-import os
 
 import pytest
 
-from drive_stack.ros.isolation import DEFAULT_DOMAIN, DOMAIN_VARIABLE, isolate
-from tests.ros.launching import Launch
+from drive_stack.ros.isolation import DOMAIN_VARIABLE
+from tests.ros.launching import DOMAIN, Launch, joined
 
 if not importlib.util.find_spec("drive_msgs"):
     collect_ignore_glob = ["test_*.py"]
@@ -12,8 +11,7 @@ if not importlib.util.find_spec("drive_msgs"):
 
 @pytest.fixture(autouse=True)
 def own_domain(monkeypatch):
-    """Keeps the tests from meeting a simulation that the developer is running."""
-    monkeypatch.setenv(DOMAIN_VARIABLE, str(1 + os.getpid() % (DEFAULT_DOMAIN - 1)))
+    monkeypatch.setenv(DOMAIN_VARIABLE, DOMAIN)
 
 
 @pytest.fixture
@@ -21,10 +19,10 @@ def launch(tmp_path):
     """Starts launches, each in a working folder of its own, and ends those that are left."""
     launches = []
 
-    def start(**arguments):
+    def start(*words, **arguments):
         folder = tmp_path / f"launch {len(launches)}"
         folder.mkdir()
-        launches.append(Launch(folder, arguments))
+        launches.append(Launch(folder, arguments, *words))
         return launches[-1]
 
     yield start
@@ -35,15 +33,6 @@ def launch(tmp_path):
 
 
 @pytest.fixture
-def ros(own_domain, monkeypatch):
-    """Joins this process to the simulations' network, and gives `rclpy`."""
-    import rclpy
-
-    isolated = isolate(os.environ)
-    for name in os.environ.keys() - isolated.keys():
-        monkeypatch.delenv(name)
-    for name, value in isolated.items():
-        monkeypatch.setenv(name, value)
-    rclpy.init(args=["--ros-args", "--disable-external-lib-logs"])
-    yield rclpy
-    rclpy.shutdown()
+def ros(monkeypatch):
+    with joined(monkeypatch) as rclpy:
+        yield rclpy

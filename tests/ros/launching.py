@@ -1,16 +1,40 @@
 """Runs the command line as a user would, in a process of its own."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
 
 import psutil
+
+from drive_stack.ros.isolation import DEFAULT_DOMAIN, DOMAIN_VARIABLE, isolate
 
 COMMAND = [sys.executable, "-m", "drive_stack"]
 PATIENCE_S = 120  # Only ever used up by a test that fails.
 WITHOUT_MODEL = {"scheduler": "template", "plan": "left"}
+# Keeps the tests from meeting a simulation that the developer is running.
+DOMAIN = str(1 + os.getpid() % (DEFAULT_DOMAIN - 1))
+
+
+@contextmanager
+def joined(monkeypatch):
+    """Joins this process and its children to the tests' network, and gives `rclpy`."""
+    import rclpy
+
+    monkeypatch.setenv(DOMAIN_VARIABLE, DOMAIN)
+    isolated = isolate(os.environ)
+    for name in os.environ.keys() - isolated.keys():
+        monkeypatch.delenv(name)
+    for name, value in isolated.items():
+        monkeypatch.setenv(name, value)
+    rclpy.init(args=["--ros-args", "--disable-external-lib-logs"])
+    try:
+        yield rclpy
+    finally:
+        rclpy.shutdown()
 
 
 def write_road(folder, duration_s):
@@ -46,10 +70,16 @@ def is_gone(process):
 
 
 class Launch:
-    def __init__(self, folder, arguments):
+    def __init__(self, folder, arguments, *words):
         self.folder, self.lines = folder, []
+        arguments = {"view": "false", **arguments}  # It would only take time to start.
         self.process = subprocess.Popen(
-            [*COMMAND, "launch", *(f"{name}:={value}" for name, value in arguments.items())],
+            [
+                *COMMAND,
+                "launch",
+                *words,
+                *(f"{name}:={value}" for name, value in arguments.items()),
+            ],
             cwd=folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

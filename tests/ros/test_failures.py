@@ -60,7 +60,7 @@ def test_a_stopped_launch_leaves_no_process(launch, tmp_path, number, exit_code)
     run = launch(scenario=write_road(tmp_path, 600), latency=999, **WITHOUT_MODEL)
     run.await_text("I will move")
     nodes = run.nodes()
-    assert nodes.keys() == {"bridge", "inner_loop", "outer_loop"}
+    assert nodes.keys() == {"bridge", "inner_loop", "outer_loop", "cabin"}
     run.process.send_signal(number)
     assert run.finish() == exit_code
     wait_until(lambda: all(map(is_gone, nodes.values())))

@@ -8,7 +8,13 @@ from rclpy.node import Node
 from drive_stack.cli.main import main
 from drive_stack.inner.settings import Settings
 from drive_stack.options import Options
-from drive_stack.ros.arguments import DEFAULTS_FILE, PARAMS_FILE, launch_arguments
+from drive_stack.ros.arguments import (
+    DEFAULTS_FILE,
+    PARAMS_FILE,
+    VEHICLE_FILE,
+    launch_arguments,
+    vehicle_arguments,
+)
 from drive_stack.ros.description import describe
 from drive_stack.ros.node import read_parameters
 from drive_stack.ros.parameters import GROUPS, Timing, gather, names_of, values_of
@@ -26,19 +32,26 @@ def params_file(tmp_path):
     return write
 
 
-def test_the_file_holds_the_defaults_of_the_code():
-    defaults = values_of(Options()) | values_of(Settings()) | values_of(Timing())
-    assert yaml.safe_load(DEFAULTS_FILE.read_text())["/**"]["ros__parameters"] == defaults
+def test_the_files_hold_the_defaults_of_the_code():
+    simulation, vehicle = (
+        yaml.safe_load(path.read_text())["/**"]["ros__parameters"]
+        for path in (DEFAULTS_FILE, VEHICLE_FILE)
+    )
+    assert simulation | vehicle == dict(
+        item for kind in GROUPS for item in values_of(kind()).items()
+    )
 
 
-def test_the_file_describes_every_parameter():
+def test_the_files_describe_every_parameter():
     names = {name for kind in GROUPS for name in names_of(kind)}
-    assert {argument.name for argument in launch_arguments()} == names | {PARAMS_FILE}
+    described = launch_arguments() + vehicle_arguments()
+    assert {argument.name for argument in described} == names | {PARAMS_FILE}
 
 
 def test_arguments_override_the_users_file_which_overrides_ours(params_file):
     path = params_file(HEAD + "    headway_s: 2\n    latency: 1\n    realtime: false\n")
-    options, settings, timing = gather({"params_file": path, "latency": "3", "cruise": "hold"})
+    given = gather({"params_file": path, "latency": "3", "cruise": "hold"}, launch_arguments())
+    options, settings, timing = map(given.group, (Options, Settings, Timing))
     assert options == Options(latency=3.0, cruise="hold")
     assert settings == Settings(cruise="hold", headway_s=2.0)
     assert timing == Timing(realtime=False)
@@ -54,8 +67,8 @@ def test_arguments_override_the_users_file_which_overrides_ours(params_file):
     ],
 )
 def test_a_file_as_people_save_it(params_file, text):
-    options, settings, _ = gather({"params_file": params_file(text)})
-    assert (options.traffic, settings.headway_s) == ("replay", 2.0)
+    given = gather({"params_file": params_file(text)}, launch_arguments())
+    assert (given.group(Options).traffic, given.group(Settings).headway_s) == ("replay", 2.0)
 
 
 def refusal(capsys, *words):
@@ -96,6 +109,23 @@ def test_a_bad_file(capsys, params_file, text, cause):
 )
 def test_a_bad_argument(capsys, word, cause):
     assert cause in refusal(capsys, word)
+
+
+@pytest.mark.parametrize(
+    ("word", "cause"),
+    [
+        ("scenario:=motorway", "no parameter 'scenario'"),
+        ("rate_hz:=51", "rate_hz is from 10 to 50"),
+        ("width_m:=1850", "width_m is from 1 to 2.6"),
+        ("max_brake_mps2:=nan", "max_brake_mps2 is from 6"),
+        ("wheelbase_m:=4.5", "more than length_m"),
+        ("namespace:=my car", "a ROS name"),
+        ("remap:=scenes:=/fused", "cannot remap 'scenes:=/fused'"),
+        ("model:=absent.gguf", "there is no model at"),
+    ],
+)
+def test_a_bad_argument_for_a_vehicle(capsys, word, cause):
+    assert cause in refusal(capsys, "vehicle", word)
 
 
 @pytest.mark.parametrize("words", [["launch"], ["say", "Left"]])

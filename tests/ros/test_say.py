@@ -14,7 +14,7 @@ def test_with_nothing_running():
     said = command("say", "Left")
     assert said.returncode == 2
     assert said.stderr.splitlines() == [
-        "drive-stack: no simulation is listening; start one with 'drive-stack launch'"
+        "drive-stack: no launch is listening; start one with 'drive-stack launch'"
     ]
 
 

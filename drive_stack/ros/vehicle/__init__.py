@@ -1,0 +1,1 @@
+"""The nodes that drive a vehicle instead of the bridge."""

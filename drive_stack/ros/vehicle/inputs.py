@@ -1,0 +1,94 @@
+"""A vehicle's map, scenes and override, as the inner loop and its backstop both take them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from drive_msgs import msg
+from rclpy.node import Node
+from shapely.errors import ShapelyError
+from std_msgs.msg import Bool
+
+from drive_stack.errors import InputError
+from drive_stack.inner.senses import STALE_S
+from drive_stack.inner.settings import Settings
+from drive_stack.messages.cycles import Setup
+from drive_stack.messages.driving import to_observation
+from drive_stack.messages.fields import FRAME, to_optional
+from drive_stack.ros import topics
+from drive_stack.ros.node import read_parameters, seconds_of
+from drive_stack.ros.ticker import Ticker
+from drive_stack.ros.vehicle.parameters import Chassis, Operation
+from drive_stack.world.scene import Observation
+
+AT_REST_MPS = 0.1
+BAD_MAP = (InputError, ValueError, LookupError, ShapelyError)
+
+
+def read_setup(node: Node) -> tuple[Setup, Chassis, Operation]:
+    chassis, operation = read_parameters(node, Chassis), read_parameters(node, Operation)
+    settings = read_parameters(node, Settings)
+    limit_mps = min(settings.unposted_limit_mps, chassis.max_speed_mps)
+    settings = replace(settings, period_s=1 / operation.rate_hz, unposted_limit_mps=limit_mps)
+    return Setup(settings, chassis), chassis, operation
+
+
+def read_scene(node: Node, message: msg.Scene) -> Observation:
+    """Raises ValueError for one that is malformed, in another frame or from another time."""
+    _check_frame(message)
+    observation = to_observation(message)
+    if abs(age_s := seconds_of(node) - observation.time_s) > STALE_S:
+        raise ValueError(
+            f"its stamp is {abs(age_s):.1f} s {'behind' if age_s > 0 else 'ahead of'} the clock; "
+            "check its source, and use_sim_time"
+        )
+    return observation
+
+
+def watch_override(node: Node, callback: Callable[[bool], None]) -> None:
+    """A reliable subscription misses nothing, but would not hear a best-effort publisher."""
+
+    def on_message(message: Bool) -> None:
+        callback(message.data)
+
+    for topic in (topics.OVERRIDE, topics.OVERRIDE.best_effort()):
+        topic.subscribe(node, on_message)
+
+
+class MapDock:
+    """Keeps a new map waiting, because loading one takes longer than a moving car can spare."""
+
+    def __init__(self, node: Node, ticker: Ticker, max_speed_mps: float) -> None:
+        self.waiting: msg.Map | None = None
+        self._node, self._ticker, self._max_speed_mps = node, ticker, max_speed_mps
+        self._loaded: msg.Map | None = None
+        topics.MAP.subscribe(node, self._on_map)
+
+    def load(self, *, commanding: bool) -> bool:
+        """Loads the map that waits, if the car is at rest or not ours to drive."""
+        status = self._ticker.status
+        if self.waiting is None or (commanding and status and status.situation.speed > AT_REST_MPS):
+            return False
+        message, self.waiting = self.waiting, None
+        try:
+            _check_frame(message)
+            self._ticker.load(message)
+        except BAD_MAP as error:
+            self._node.get_logger().error(f"dropped a map: {error}")
+            return False
+        self._loaded = message
+        return True
+
+    def _on_map(self, message: msg.Map) -> None:
+        for lane in message.lanes:
+            if (to_optional(lane.speed_limit_mps) or 0.0) > self._max_speed_mps:
+                lane.speed_limit_mps = [self._max_speed_mps]
+        if self._loaded:
+            message.header.stamp = self._loaded.header.stamp  # Its source may only have restarted.
+        self.waiting = None if message == self._loaded else message
+
+
+def _check_frame(message: msg.Scene | msg.Map) -> None:
+    if (frame := message.header.frame_id) != FRAME:
+        raise ValueError(f"its frame is {frame!r}; transform it into {FRAME!r}")

@@ -1,0 +1,1 @@
+"""The live view. It only listens, so nothing that it does can reach the car."""
