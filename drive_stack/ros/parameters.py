@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from drive_stack.errors import InputError
 from drive_stack.inner.settings import Settings
@@ -112,13 +112,14 @@ class Given:
     """A launch's parameters, checked."""
 
     def __init__(self, texts: Mapping[str, str], source: str) -> None:
-        self._groups = {kind: to_group(kind, texts, source) for kind in GROUPS}
+        self._texts, self._source = texts, source
+        self.values(*GROUPS)
 
     def group(self, kind: type[Group]) -> Group:
-        return cast(Group, self._groups[kind])
+        return to_group(kind, self._texts, self._source)
 
     def values(self, *kinds: type[Any]) -> dict[str, Value]:
-        return dict(item for kind in kinds for item in values_of(self._groups[kind]).items())
+        return dict(item for kind in kinds for item in values_of(self.group(kind)).items())
 
 
 def _read_file(path: str) -> dict[str, str]:
