@@ -12,6 +12,7 @@ from drive_stack.errors import InputError
 
 COMMANDS = (
     "launch",
+    "autoware",
     "say",
     "run",
     "understand",

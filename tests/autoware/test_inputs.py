@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from autoware_vehicle_msgs.msg import SteeringReport
+from autoware_vehicle_msgs.msg import ControlModeReport, SteeringReport
 from geometry_msgs.msg import AccelWithCovarianceStamped
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -158,6 +158,7 @@ def feed(scenes, time_s, but=""):
     set_time(steering.stamp, time_s)
     car = traffic.objects(time_s, tracked(1, pose(0, 0, NORTH), twist=(10, 0)))
     inputs = {"acceleration": acceleration, "steering": steering, "objects": serialize_message(car)}
+    inputs["mode"] = ControlModeReport(stamp=steering.stamp, mode=ControlModeReport.MANUAL)
     for name in inputs.keys() - {but}:
         getattr(scenes, f"on_{name}")(inputs[name])
 
@@ -179,7 +180,7 @@ def test_a_scene_is_at_the_odometrys_time(scenes):
     assert scene.agents.states[0, :2] == pytest.approx([0, 2.5])
 
 
-@pytest.mark.parametrize("silent", ["objects", "acceleration", "steering"])
+@pytest.mark.parametrize("silent", ["objects", "acceleration", "steering", "mode"])
 def test_no_scene_is_made_of_an_old_input(scenes, silent):
     feed(scenes, NOW_S)
     feed(scenes, NOW_S + 0.4, but=silent)
@@ -197,6 +198,21 @@ def test_odometry_is_thinned_to_the_rate_even_after_the_clock_goes_back(scenes, 
             feed(scenes, time_s)
             made += bool(scene_at(scenes, time_s))
         assert made == 40
+
+
+def test_leaving_autonomous_mode_is_an_override_for_a_moment(scenes):
+    modes = ControlModeReport
+    for time_s, mode, overridden in [
+        (0.0, modes.MANUAL, False),
+        (1.0, modes.AUTONOMOUS, False),
+        (5.0, modes.AUTONOMOUS_VELOCITY_ONLY, True),
+        (5.9, modes.MANUAL, True),
+        (6.1, modes.MANUAL, False),
+    ]:
+        report = ControlModeReport(mode=mode)
+        set_time(report.stamp, time_s)
+        scenes.on_mode(report)
+        assert scenes.overridden == overridden
 
 
 def test_odometry_of_another_point_on_the_car_is_refused(scenes):

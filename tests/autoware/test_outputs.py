@@ -92,5 +92,6 @@ def test_a_controls_fields(path, accel, ground, expected):
     assert (along.velocity, along.acceleration) == pytest.approx(expected, abs=1e-3)
     assert across.steering_tire_angle == 0.125
     assert along.is_defined_acceleration
-    assert not (along.is_defined_jerk or across.is_defined_steering_tire_rotation_rate)
+    assert not along.is_defined_jerk
+    assert not across.is_defined_steering_tire_rotation_rate
     assert {to_seconds(part.stamp) for part in (message, along, across)} == {NOW_S}

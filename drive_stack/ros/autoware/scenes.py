@@ -13,6 +13,8 @@ from drive_stack.world.scene import Agents, Observation
 from planners.vehicle import VehicleState
 
 CAR_FRAME = "base_link"
+AUTONOMOUS = 1
+OVERRIDE_S = 1.0
 EARLY = 0.25  # The share of a period by which odometry may be early and still make a scene.
 
 
@@ -24,7 +26,17 @@ class Scenes:
         self._lights, self._period_s = lights, period_s
         self._sighting = Sighting(-math.inf, Agents())
         self._accel = self._steer = 0.0
-        self._accel_s = self._steer_s = self._made_s = self._due_s = -math.inf
+        self._mode = 0
+        self._accel_s = self._steer_s = self._mode_s = self._autonomous_s = -math.inf
+        self._made_s = self._due_s = -math.inf
+
+    @property
+    def overridden(self) -> bool:
+        """Whether the vehicle has just left autonomous mode.
+
+        Being out of it is no override, since Autoware wants commands before it lets a car enter.
+        """
+        return self._mode != AUTONOMOUS and abs(self._mode_s - self._autonomous_s) < OVERRIDE_S
 
     def on_objects(self, serialized: bytes) -> None:
         self._sighting = to_sighting(serialized)
@@ -35,6 +47,12 @@ class Scenes:
     def on_steering(self, report: Message) -> None:
         self._steer, self._steer_s = report.steering_tire_angle, to_seconds(report.stamp)
 
+    def on_mode(self, report: Message) -> None:
+        time_s = to_seconds(report.stamp)
+        if self._mode == AUTONOMOUS:  # It was until now, however long ago it last said so.
+            self._autonomous_s = time_s
+        self._mode, self._mode_s = report.mode, time_s
+
     def on_odometry(self, odometry: Message) -> Observation | None:
         check_frame(odometry.header.frame_id)
         check_frame(odometry.child_frame_id, CAR_FRAME)
@@ -43,6 +61,7 @@ class Scenes:
             "objects": self._sighting.time_s,
             "acceleration": self._accel_s,
             "steering": self._steer_s,
+            "mode": self._mode_s,
         }
         self.missing = [name for name, then_s in stamps.items() if abs(time_s - then_s) > STALE_S]
         if self.missing or not self._take_turn(time_s):

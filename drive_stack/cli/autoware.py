@@ -1,0 +1,27 @@
+"""Starts the nodes that drive a vehicle through Autoware, without the `ros2` command.
+
+This is 'ros2 launch drive_stack autoware.launch.py'. It joins the shell's ROS network in shadow
+mode, and also takes every name of 'drive-stack launch vehicle'.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from drive_stack.cli.launch import read_assignments
+from drive_stack.ros.autoware.parameters import adapter_arguments
+
+EXAMPLE = "drive-stack autoware map_path:=autoware_map/town output:=control"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("words", nargs="*", metavar="NAME:=VALUE", help="any of those below")
+    lines = (f"  {name}:={default}\n      {note}" for name, default, note in adapter_arguments())
+    parser.epilog = "\n".join(["names, with their defaults:", *lines, "", str(parser.epilog)])
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from drive_stack.ros.autoware.description import describe_autoware
+    from drive_stack.ros.launcher import supervise
+
+    return supervise(describe_autoware(read_assignments(arguments.words)))
