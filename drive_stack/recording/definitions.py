@@ -23,6 +23,7 @@ _TEXTS = {
     "std_msgs/msg/Header": "builtin_interfaces/Time stamp\nstring frame_id\n",
     **{PACKAGE + path.stem: path.read_text(encoding="utf-8") for path in _FILES},
 }
+_ENCAPSULATION = 4  # The bytes before a message, which say how it is encoded.
 _SEPARATOR = "=" * 80
 _EMPTY = {"string": "", "bool": False, "float64": 0.0}  # Any other base type is a whole number.
 
@@ -45,15 +46,22 @@ def definition(typename: str) -> str:
 
 
 @cache
-def decoder(typename: str, embedded: str) -> Callable[[bytes], Message]:
-    """Reads by a bag's own definition. A field that has been added since then reads as empty."""
+def decoder(typename: str, embedded: str = "") -> Callable[[bytes], Message]:
+    """Reads by a bag's definition, or else ours. A field that the bag's lacks reads as empty."""
     store = _store_of({typename: embedded or definition(typename)})
     for name in store.fielddefs.keys() & STORE.fielddefs.keys():
         stored = dict(store.fielddefs[name][1])
         for field, kind in STORE.fielddefs[name][1]:
             if field not in stored:
                 setattr(store.types[name], field, _empty(kind))
-    return partial(store.deserialize_cdr, typename=typename)
+    return partial(_decode, store, typename)
+
+
+def _decode(store: Typestore, typename: str, data: bytes) -> Message:
+    """As `store.deserialize_cdr`, which refuses the spare bytes that rclpy leaves at the end."""
+    layout, little_endian = store.get_msgdef(typename), data[1]
+    read = layout.deserialize_cdr_le if little_endian else layout.deserialize_cdr_be
+    return read(memoryview(data)[_ENCAPSULATION:], 0, layout.cls, store)[0]
 
 
 def _used_by(typename: str) -> Iterator[str]:

@@ -17,6 +17,7 @@ from drive_stack.world.scenario import Scenario
 
 FLUSH_S = 0.5
 MOST_WAITING = 1000
+RECENT_REPLIES = 256
 START_TOPICS = ("setup", "map")
 CYCLE_TOPICS = ("intake", "scene", "control", "status", "planned_path")
 
@@ -33,6 +34,7 @@ class Recorder:
         # These wait for a first tick, which gives them a time.
         self._starts: dict[int, Message] = {}
         self._waiting: deque[tuple[str, Message]] = deque(maxlen=MOST_WAITING)
+        self._replies: deque[Message] = deque(maxlen=RECENT_REPLIES)
         self._lines = LineFollower()
         self._tick_ns = self._flushed_ns = -1
         self._shift_ns = 0
@@ -65,6 +67,12 @@ class Recorder:
         for order in output.orders:
             self.add("order", order, stamp_ns)
         for reply in output.replies:
+            self.add_reply(reply, stamp_ns)
+
+    def add_reply(self, reply: Message, stamp_ns: int = 0) -> None:
+        """Once, though the outer loop's replies come both alone and in its output."""
+        if reply not in self._replies:
+            self._replies.append(reply)
             self.add("reply", reply, stamp_ns)
 
     def add(self, topic: str, message: Message, stamp_ns: int = 0) -> None:

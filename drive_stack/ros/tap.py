@@ -13,7 +13,7 @@ from rclpy.serialization import serialize_message
 
 from drive_stack.errors import InputError
 from drive_stack.messages.fields import Message
-from drive_stack.recording.definitions import PACKAGE, STORE
+from drive_stack.recording.definitions import PACKAGE, decoder
 from drive_stack.recording.recorder import FLUSH_S, Recorder
 from drive_stack.ros import topics
 from drive_stack.ros.node import every
@@ -31,6 +31,7 @@ class Tap:
         self.follow(topics.START, self._on_start)
         self.follow(topics.CYCLE, self._on_cycle)
         self.follow(topics.CALL, lambda call: recorder.add("call", call))
+        self.follow(topics.REPLY, recorder.add_reply)
         every(node, FLUSH_S, recorder.flush)
         node.context.on_shutdown(partial(_close, recorder))
 
@@ -63,4 +64,4 @@ def _close(recorder: Recorder) -> None:
 
 
 def _decode(data: bytes, kind: type) -> Message:
-    return STORE.deserialize_cdr(data, PACKAGE + kind.__name__)
+    return decoder(PACKAGE + kind.__name__)(data)
