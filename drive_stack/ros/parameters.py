@@ -15,7 +15,7 @@ from drive_stack.ros.vehicle.parameters import Chassis, Operation, Wiring
 from drive_stack.yamlfile import convert, read_yaml
 
 BRIDGE, INNER_LOOP, OUTER_LOOP = "bridge", "inner_loop", "outer_loop"
-CABIN, BACKSTOP, LIVE_VIEW = "cabin", "backstop", "live_view"
+CABIN, BACKSTOP, LIVE_VIEW, RECORDER = "cabin", "backstop", "live_view", "recorder"
 NO_MODEL = "none"
 LAST_PORT = 65535
 
@@ -59,7 +59,7 @@ GROUPS: tuple[type[Any], ...] = (
 
 _RENAMED = {"say": "instruction"}
 _FIXED = {"period_s"}  # The bridge's frames set it, or `rate_hz`.
-_NODES = ("**", BRIDGE, INNER_LOOP, OUTER_LOOP, CABIN, BACKSTOP, LIVE_VIEW)
+_NODES = ("**", BRIDGE, INNER_LOOP, OUTER_LOOP, CABIN, BACKSTOP, LIVE_VIEW, RECORDER)
 _SECTION = "ros__parameters"
 _FORM = f"start it with the lines '/**:' and '  {_SECTION}:', as {DEFAULTS_FILE.resolve()} does"
 

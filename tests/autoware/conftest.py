@@ -1,4 +1,4 @@
 import importlib.util
 
-if not importlib.util.find_spec("autoware_planning_msgs"):
-    collect_ignore = ["test_inputs.py", "test_outputs.py", "test_closed_loop.py"]
+if not all(map(importlib.util.find_spec, ("autoware_planning_msgs", "drive_msgs"))):
+    collect_ignore = [f"test_{n}.py" for n in ("closed_loop", "description", "inputs", "outputs")]

@@ -11,7 +11,7 @@ from drive_stack.inner.stopping import stop_trajectory, to_standstill
 from drive_stack.messages.fields import Message, Types, set_time, stamped
 from drive_stack.ros.autoware.poses import Ground
 from planners.boxes import Floats
-from planners.lqr import ACCEL, HEADING, SPEED, STANDSTILL_MPS, STEER, TIME, X, Y
+from planners.lqr import ACCEL, HEADING, HOLD_MPS2, SPEED, STANDSTILL_MPS, TIME, X, Y
 from planners.pace import STAGE_S
 from planners.vehicle import Control, Vehicle, VehicleState
 
@@ -44,7 +44,9 @@ def for_follower(path: Floats, vehicle: Vehicle) -> Floats:
     moving[:, ACCEL] = np.diff(ends[:, SPEED]) / np.diff(ends[:, TIME])
     least = np.where(moving[:, ACCEL] > 0, MOVING_OFF_MPS, STANDSTILL_MPS)
     moving[:, SPEED] = np.maximum(moving[:, SPEED], least)
-    return np.vstack([moving, _standing(path[stop], vehicle)])
+    standing = _standing(path[stop], vehicle)
+    standing[:, ACCEL] = min([HOLD_MPS2, *moving[-1:, ACCEL]])  # For a car that is not there yet.
+    return np.vstack([moving, standing])
 
 
 def trajectory_msg(msg: Types, path: Floats, ground: Ground, vehicle: Vehicle) -> Message:
@@ -94,5 +96,5 @@ def _standing(stop: Floats, vehicle: Vehicle) -> Floats:
     rows = stop_trajectory(rolling, ONWARD_MPS / ONWARD_S, vehicle)
     rows = rows[rows[:, SPEED] > 0]
     rows[:, TIME] += stop[TIME]
-    rows[:, SPEED:STEER] = 0.0
+    rows[:, SPEED] = 0.0
     return rows
