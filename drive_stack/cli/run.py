@@ -59,8 +59,8 @@ def run(arguments: argparse.Namespace) -> None:
     inner = InnerLoop(scenario.roadmap, scenario.route, settings)
     transcript = Transcript(None if arguments.json else print)
     with Recorder(folder) if folder else nullcontext() as bag:
-        recorder = bag and EpisodeRecorder(bag, scenario, Setup(settings))
-        line, tell = SimulatedLine(options.latency), recorder and recorder.add_call
+        recorder = EpisodeRecorder(bag, scenario, Setup(settings)) if bag else None
+        line, tell = SimulatedLine(options.latency), recorder.add_call if recorder else None
         outer = build_outer(options, line, with_model=with_model, tell=tell)
         run_episode(simulator, inner, outer, transcript, recorder)
 

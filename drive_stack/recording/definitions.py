@@ -48,20 +48,20 @@ def definition(typename: str) -> str:
 @cache
 def decoder(typename: str, embedded: str = "") -> Callable[[bytes], Message]:
     """Reads by a bag's definition, or else ours. A field that the bag's lacks reads as empty."""
-    store = _store_of({typename: embedded or definition(typename)})
+    store = _store_of({typename: embedded}) if embedded else STORE
     for name in store.fielddefs.keys() & STORE.fielddefs.keys():
         stored = dict(store.fielddefs[name][1])
         for field, kind in STORE.fielddefs[name][1]:
             if field not in stored:
                 setattr(store.types[name], field, _empty(kind))
-    return partial(_decode, store, typename)
+    layout = store.get_msgdef(typename)
 
+    def decode(data: bytes) -> Message:
+        """As `store.deserialize_cdr`, which refuses the spare bytes that rclpy leaves behind."""
+        read = layout.deserialize_cdr_le if data[1] else layout.deserialize_cdr_be
+        return read(memoryview(data)[_ENCAPSULATION:], 0, layout.cls, store)[0]
 
-def _decode(store: Typestore, typename: str, data: bytes) -> Message:
-    """As `store.deserialize_cdr`, which refuses the spare bytes that rclpy leaves at the end."""
-    layout, little_endian = store.get_msgdef(typename), data[1]
-    read = layout.deserialize_cdr_le if little_endian else layout.deserialize_cdr_be
-    return read(memoryview(data)[_ENCAPSULATION:], 0, layout.cls, store)[0]
+    return decode
 
 
 def _used_by(typename: str) -> Iterator[str]:

@@ -88,4 +88,4 @@ def _tracks(frames: Sequence[Observation], early_s: Floats) -> Tracks:
         columns = np.searchsorted(ids, frame.agents.ids)
         kinds[columns], row[columns] = frame.agents.kinds, frame.agents.states
     states[..., :HEADING] += np.nan_to_num(states[..., VX:]) * early_s[:, None, None]
-    return assemble([str(id_) for id_ in ids], [Kind(kind) for kind in kinds], states)
+    return assemble([str(id_) for id_ in ids], list(map(Kind, kinds.tolist())), states)

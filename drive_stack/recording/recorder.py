@@ -34,7 +34,7 @@ class Recorder:
         # These wait for a first tick, which gives them a time.
         self._starts: dict[int, Message] = {}
         self._waiting: deque[tuple[str, Message]] = deque(maxlen=MOST_WAITING)
-        self._replies: deque[Message] = deque(maxlen=RECENT_REPLIES)
+        self._replies: deque[tuple[int, str, int, str]] = deque(maxlen=RECENT_REPLIES)
         self._lines = LineFollower()
         self._tick_ns = self._flushed_ns = -1
         self._shift_ns = 0
@@ -71,8 +71,9 @@ class Recorder:
 
     def add_reply(self, reply: Message, stamp_ns: int = 0) -> None:
         """Once, though the outer loop's replies come both alone and in its output."""
-        if reply not in self._replies:
-            self._replies.append(reply)
+        said = to_nanoseconds(reply.stamp), reply.instruction_id, reply.task, reply.text
+        if said not in self._replies:
+            self._replies.append(said)
             self.add("reply", reply, stamp_ns)
 
     def add(self, topic: str, message: Message, stamp_ns: int = 0) -> None:

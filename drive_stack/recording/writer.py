@@ -115,12 +115,12 @@ class _Mcap:
         self._mcap.add_message(self._channels[connection.id], timestamp, bytes(data), timestamp)
 
     def flush(self) -> None:
-        self._mcap.flush()
+        self._mcap.flush()  # type: ignore[no-untyped-call]
 
     def close(self, _version: int, metadata: str) -> None:
-        self._mcap.flush()
+        self.flush()
         self._mcap.add_metadata("rosbag2", {"serialized_metadata": metadata})
-        self._mcap.finish()
+        self._mcap.finish()  # type: ignore[no-untyped-call]
         self._file.close()
 
     def abort(self) -> None:

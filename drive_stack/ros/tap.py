@@ -26,6 +26,7 @@ class Tap:
         self.recorder = recorder
         self.ticks = 0
         self._node = node
+        self._decode_output = decoder(f"{PACKAGE}Output")
         self._loops: set[int] = set()
         self._early: deque[Message] = deque(maxlen=topics.CYCLE.qos.depth)  # Before their start.
         self.follow(topics.START, self._on_start)
@@ -36,13 +37,13 @@ class Tap:
         node.context.on_shutdown(partial(_close, recorder))
 
     def follow(self, topic: topics.Topic, callback: Callable[[Message], None]) -> None:
-        def on_bytes(data: bytes) -> None:
-            callback(_decode(data, topic.type))
-
-        self._node.create_subscription(topic.type, topic.name, on_bytes, topic.qos, raw=True)
+        decode = decoder(PACKAGE + topic.type.__name__)  # Generates code, so not during a tick.
+        self._node.create_subscription(
+            topic.type, topic.name, lambda data: callback(decode(data)), topic.qos, raw=True
+        )
 
     def add_output(self, output: msg.Output) -> None:
-        self.recorder.add_output(_decode(serialize_message(output), msg.Output))
+        self.recorder.add_output(self._decode_output(serialize_message(output)))
 
     def _on_start(self, start: Message) -> None:
         self._loops.add(start.loop)
@@ -61,7 +62,3 @@ class Tap:
 def _close(recorder: Recorder) -> None:
     with suppress(InputError):  # The bag stays unfinished, which can still be read.
         recorder.close()
-
-
-def _decode(data: bytes, kind: type) -> Message:
-    return decoder(PACKAGE + kind.__name__)(data)
