@@ -1,7 +1,7 @@
 """Starts the nodes that drive a vehicle through Autoware, without the `ros2` command.
 
-This is 'ros2 launch drive_stack autoware.launch.py'. It joins the shell's ROS network in shadow
-mode, and also takes every name of 'drive-stack launch vehicle'.
+This is 'ros2 launch drive_stack autoware.launch.py'. It joins the shell's ROS network, in shadow
+mode until it is engaged.
 """
 
 from __future__ import annotations
@@ -9,14 +9,14 @@ from __future__ import annotations
 import argparse
 
 from drive_stack.cli.launch import read_assignments
-from drive_stack.ros.autoware.parameters import adapter_arguments
+from drive_stack.ros.autoware.parameters import autoware_arguments
 
 EXAMPLE = "drive-stack autoware map_path:=autoware_map/town output:=control"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("words", nargs="*", metavar="NAME:=VALUE", help="any of those below")
-    lines = (f"  {name}:={default}\n      {note}" for name, default, note in adapter_arguments())
+    lines = (f"  {f'{name}:={value}':<26} {note}" for name, value, note in autoware_arguments())
     parser.epilog = "\n".join(["names, with their defaults:", *lines, "", str(parser.epilog)])
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from drive_stack.errors import InputError
 from drive_stack.inner.settings import Settings
 from drive_stack.options import CHOICES, Options
-from drive_stack.ros.arguments import DEFAULTS_FILE, PARAMS_FILE, VEHICLE_FILE, Argument
+from drive_stack.ros.arguments import DEFAULTS_FILE, PARAMS_FILE, Argument
 from drive_stack.ros.vehicle.parameters import Chassis, Operation, Wiring
 from drive_stack.yamlfile import convert, read_yaml
 
@@ -94,13 +94,12 @@ def check_names(names: Iterable[str], known: Collection[str], source: str) -> No
             raise InputError(f"{source}: there is no parameter {name!r}; {hint}")
 
 
-def gather(arguments: Mapping[str, str], offered: Iterable[Argument]) -> Given:
-    """The default files, overridden by the user's own, overridden by the launch arguments."""
+def gather(arguments: Mapping[str, str], offered: Collection[Argument]) -> Given:
+    """The defaults, overridden by the user's file, overridden by the launch arguments."""
     source, known = "launch arguments", [argument.name for argument in offered]
     check_names(arguments, known, source)
     typed = {name: text for name, text in arguments.items() if text or name == "instruction"}
-    defaults = _read_file(str(DEFAULTS_FILE)) | _read_file(str(VEHICLE_FILE))
-    texts = {name: text for name, text in defaults.items() if name in known}
+    texts = {argument.name: argument.default for argument in offered if argument.default}
     if path := typed.get(PARAMS_FILE):
         texts |= _read_file(path)
         check_names(texts, [name for name in known if name != PARAMS_FILE], path)

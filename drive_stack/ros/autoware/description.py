@@ -9,8 +9,8 @@ from pathlib import Path
 
 from drive_stack.datasets.lanelet2.document import LaneletMap, read
 from drive_stack.errors import InputError
-from drive_stack.ros.arguments import Argument, vehicle_arguments
-from drive_stack.ros.autoware.parameters import INPUTS, OUTPUTS, Adapter, adapter_arguments
+from drive_stack.ros.arguments import vehicle_arguments
+from drive_stack.ros.autoware.parameters import INPUTS, OUTPUTS, Adapter, autoware_arguments
 from drive_stack.ros.description import Process, Site, describe_vehicle
 from drive_stack.ros.parameters import GROUPS, gather
 from drive_stack.ros.vehicle.parameters import Chassis, Operation, Wiring
@@ -18,10 +18,6 @@ from drive_stack.world.side import Side
 
 AREAS = ("control", "perception", "planning", "vehicle")
 MESSAGES = (*(f"autoware_{area}_msgs" for area in AREAS), "nav_msgs")
-
-
-def autoware_arguments() -> list[Argument]:
-    return [*adapter_arguments(), *vehicle_arguments()]
 
 
 def describe_autoware(arguments: Mapping[str, str]) -> list[Process]:

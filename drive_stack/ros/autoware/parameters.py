@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, fields
 
 from drive_stack.errors import InputError
-from drive_stack.ros.arguments import Argument
+from drive_stack.ros.arguments import Argument, vehicle_arguments
 
 INPUTS, OUTPUTS = "autoware_inputs", "autoware_outputs"
 TRAJECTORY, CONTROL = "trajectory", "control"
@@ -18,6 +18,8 @@ _CHOICES = {
     "unseen_light": ("red", "unknown"),
     "driving_side": ("auto", "left", "right"),
 }
+# As slow as Autoware's simulated vehicle. Too short a lag makes a car weave; too long does not.
+_SLOW_STEERING = {"steer_lag_s": "0.4"}
 _NOTES = {
     "map_path": "Autoware's map folder, or an .osm file in one. Required.",
     "output": "trajectory: Autoware's follower drives. control: we take its place too.",
@@ -57,8 +59,12 @@ class Adapter:
             raise InputError("two of Autoware's topics have the same name; give each its own")
 
 
-def adapter_arguments() -> list[Argument]:
-    return [
+def autoware_arguments() -> list[Argument]:
+    own = [
         Argument(each.name, str(each.default or ""), _NOTES.get(each.name, "Autoware's topic."))
         for each in fields(Adapter)
+    ]
+    return own + [
+        each._replace(default=_SLOW_STEERING.get(each.name, each.default))
+        for each in vehicle_arguments()
     ]
