@@ -65,12 +65,13 @@ class Storage:
 
 
 def _whole_records(path: Path) -> Iterator[records.McapRecord]:
+    size = path.stat().st_size  # The file may still be growing.
     with path.open("rb") as file:
         try:
             yield from StreamReader(file, validate_crcs=True).records
         except Exception:
             # What a cut record raises depends on where it was cut. Any earlier fault is damage.
-            if file.read(1):
+            if file.tell() < size:
                 raise
 
 
