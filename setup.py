@@ -72,7 +72,9 @@ setup(
         "console_scripts": [
             "drive-stack = drive_stack.cli.main:main",
             "bridge_node = drive_stack.ros.bridge:main",
+            "cabin_node = drive_stack.ros.dialogue.cabin:main",
             "inner_loop_node = drive_stack.ros.inner_loop:main",
+            "live_view_node = drive_stack.ros.view.live_view:main",
             "outer_loop_node = drive_stack.ros.outer_loop:main",
         ]
     },

@@ -11,6 +11,7 @@
     rate_hz: 20.0                # How often scenes come, from 10 to 50.
     command_timeout_s: 0.3       # After this long without a control, the backstop stops the car.
     resume_after_fault: false    # true: drive on unasked, after a second of good input.
+    # out: runs/monday           # A new or empty folder to record a bag in; none if unset.
 
     # The car, by default a Chrysler Pacifica
     length_m: 5.176              # From bumper to bumper.

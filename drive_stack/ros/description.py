@@ -28,6 +28,7 @@ from drive_stack.ros.parameters import (
     LIVE_VIEW,
     NO_MODEL,
     OUTER_LOOP,
+    RECORDER,
     ModelWatch,
     Timing,
     Value,
@@ -101,8 +102,9 @@ def describe_vehicle(arguments: Mapping[str, str]) -> list[Process]:
     """The nodes of a vehicle, on the network that the environment names."""
     given = gather(arguments, vehicle_arguments())
     require_ros()
-    if (model := given.group(Options).model) and model != NO_MODEL:
-        resolve(model)  # The outer loop would carry on without it.
+    options = given.group(Options)
+    if options.model and options.model != NO_MODEL:
+        resolve(options.model)  # The outer loop would carry on without it.
     wiring = given.group(Wiring)
     site = Site(
         [f"__ns:=/{wiring.namespace.lstrip('/')}", *wiring.rules], os.environ, restarts=True
@@ -116,6 +118,10 @@ def describe_vehicle(arguments: Mapping[str, str]) -> list[Process]:
         site.node(OUTER_LOOP, talking),
         site.node(f"dialogue.{CABIN}", {}),
     ]
+    if options.out:
+        from drive_stack.sim.result import claim_folder  # Slow to import, which no node should pay.
+
+        processes.append(site.node(RECORDER, {"out": str(claim_folder(options.out))}))
     if given.group(Viewing).view:
         shadow = f"planned_path:={INNER_LOOP}/planned_path"
         processes.append(site.node(f"view.{LIVE_VIEW}", given.values(Viewing, Chassis), shadow))

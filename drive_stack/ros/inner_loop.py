@@ -22,13 +22,12 @@ from drive_stack.ros.witness import Witness
 class InnerLoopNode:
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._setup = Setup(read_parameters(node, Settings))
+        setup = Setup(read_parameters(node, Settings))
         self._timing = read_parameters(node, Timing)
         self._control = topics.CONTROL.publisher(node)
         self._status = topics.STATUS.publisher(node)
         self._path = topics.PATH.publisher(node)
-        self._witness = Witness(node)
-        self._ticker = Ticker(node, self._setup, self._publish)
+        self._ticker = Ticker(node, setup, self._publish, witness=Witness(node))
         self._map = topics.MAP.subscribe(node, self._on_map)
         report(node, self._ticker.health)
 
@@ -37,7 +36,6 @@ class InnerLoopNode:
         node = self._node
         node.destroy_subscription(self._map)
         self._ticker.load(message)
-        self._witness.begin(self._setup, message)
         if self._timing.realtime:
             self._ticker.listen()
             topics.SCENE.subscribe(node, self._ticker.on_scene)
@@ -49,11 +47,10 @@ class InnerLoopNode:
             self._ticker.on_order(order)
         self._ticker.on_scene(scene)
 
-    def _publish(self, intake: Intake, decision: Decision, tick_ms: float) -> None:
+    def _publish(self, _: Intake, decision: Decision, tick_ms: float) -> None:
         self._control.publish(control_msg(msg, decision))
         self._status.publish(status_msg(msg, decision.status, tick_ms))
         self._path.publish(path_msg(msg, decision))
-        self._witness.tell(intake, decision, tick_ms)
 
 
 def main() -> int:

@@ -51,6 +51,7 @@ class OuterLoopNode:
         # Subscribing only once the model is loaded tells the bridge that it is.
         if timing.realtime:
             self._loop = self._build_live(node, options, with_model=with_model)
+            self._engagement = topics.Latest(node, topics.ENGAGEMENT)
             topics.STATUS.subscribe(node, self._on_status)
             receive_instructions(node, self._admit, self._replies, lambda: self._status.time_s)
         else:
@@ -71,12 +72,11 @@ class OuterLoopNode:
         return OuterLoop(log, log, log)
 
     def _admit(self, message: msg.Instruction) -> None:
-        if urgent.plan_of(to_instruction(message)) and len(self._unnumbered) < 2 * MAX_UNHEARD:
-            self._hear(message)
-        elif len(self._unnumbered) >= MAX_UNHEARD:
+        pressing, engagement = urgent.plan_of(to_instruction(message)), self._engagement.peek()
+        if len(self._unnumbered) >= MAX_UNHEARD * (2 if pressing else 1):
             self._refuse(message, "too many instructions are waiting")
-        elif self._status.fault:
-            self._refuse(message, self._status.fault)
+        elif engagement and engagement.mode == engagement.MODE_HOLDING:
+            self._refuse(message, "I am holding the car until I am engaged again")
         else:
             self._hear(message)
 

@@ -25,6 +25,7 @@ from drive_stack.ros import topics
 from drive_stack.ros.diagnostics import ERROR, OK, WARN, Health
 from drive_stack.ros.dialogue.urgent import SCRIPTS, OrderGate
 from drive_stack.ros.node import every, seconds_of
+from drive_stack.ros.witness import Witness
 from drive_stack.world.plan import parse_plan
 from drive_stack.world.scene import Observation
 
@@ -45,12 +46,14 @@ class Ticker:
         setup: Setup,
         act: Callable[[Intake, Decision, float], None],
         read: Callable[[msg.Scene], Observation] = to_observation,
+        witness: Witness | None = None,
     ) -> None:
         """`act` is also given the tick's milliseconds. `read` raises ValueError to drop a scene."""
-        self.orders = OrderGate()
+        self._orders = OrderGate()
         self.hold = ""
         self.status: Status | None = None
         self._node, self._setup, self._act, self._read = node, setup, act, read
+        self._witness = witness
         self._loop: InnerLoop | None = None
         self._sighting: _Sighting | None = None
         self._recent: deque[tuple[float, float]] = deque(maxlen=RECENT_TICKS)  # Start and length.
@@ -72,19 +75,21 @@ class Ticker:
         every(self._node, self._setup.settings.period_s, self.watch)
 
     def load(self, map_: msg.Map) -> None:
-        self._roadmap, self._route = to_roadmap(map_), tuple(map_.route)
+        self._roadmap, self._map = to_roadmap(map_), map_
         self.restart()
         gc.freeze()  # A full collection would walk the whole map, for longer than a tick.
 
     def restart(self) -> None:
         """A new loop, which knows of no instruction."""
-        setup = self._setup
-        self._loop = InnerLoop(self._roadmap, self._route, setup.settings, setup.vehicle)
-        self.orders.forget()
+        setup, route = self._setup, tuple(self._map.route)
+        self._loop = InnerLoop(self._roadmap, route, setup.settings, setup.vehicle)
+        self._orders.forget()
+        if self._witness:
+            self._witness.begin(setup, self._map)
 
     def on_order(self, message: msg.Order) -> None:
         try:
-            self.orders.add(to_order(message))
+            self._orders.add(to_order(message))
         except InputError as error:
             self._node.get_logger().warning(f"dropped an order: {error}", throttle_duration_sec=1)
 
@@ -137,11 +142,14 @@ class Ticker:
     def _tick(self, observation: Observation, now_s: float | None) -> None:
         if self._loop is None:
             return
-        began, orders = time.monotonic(), self.orders.take(now_s or observation.time_s)
+        began, orders = time.monotonic(), self._orders.take(now_s or observation.time_s)
         self._loop.hold = self.hold
         decision = self._loop.step(observation, orders, now_s)
         tick_s, self.status = time.monotonic() - began, decision.status
-        self._act(Intake(observation, orders, now_s, self._loop.hold), decision, tick_s * 1e3)
+        intake = Intake(observation, orders, now_s, self.hold)
+        self._act(intake, decision, tick_s * 1e3)
+        if self._witness:
+            self._witness.tell(intake, decision, tick_s * 1e3)
         self._recent.append((began, tick_s))
         self._ticks += 1
         self._overruns += tick_s > self._setup.settings.period_s
@@ -160,4 +168,4 @@ class Ticker:
         except InputError as error:
             self._node.get_logger().warning(f"dropped a plan: {error}", throttle_duration_sec=1)
         else:
-            self.orders.add_urgent(plan)
+            self._orders.add_urgent(plan)

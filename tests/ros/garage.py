@@ -18,7 +18,6 @@ from planners.vehicle import Control
 from tests.ros.launching import Launch, is_gone, wait_until
 
 SPEED_MPS = 4.0
-# The namespace, the remap and the speed limit are all in force only if the tests pass.
 ARGUMENTS = {
     "namespace": "car",
     "remap": "control:=/actuators/command",
@@ -27,6 +26,7 @@ ARGUMENTS = {
     "command_timeout_s": 1,
     "model": "none",
     "view": "true",
+    "out": "drive",
 }
 ROAD = {
     "format": 1,

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from drive_stack.model.store import resolve
-from tests.ros.launching import WITHOUT_MODEL, is_gone, wait_until, write_road
+from tests.ros.launching import WITHOUT_MODEL, command, is_gone, wait_until, write_road
 
 
 @pytest.mark.parametrize(("realtime", "duration_s"), [("true", 7), ("false", 60)])
@@ -98,3 +98,22 @@ def test_an_earlier_run_is_not_overwritten(launch, tmp_path):
     earlier.write_text("mine")
     assert_refused(launch(out=earlier.parent, **WITHOUT_MODEL), "not an empty folder")
     assert earlier.read_text() == "mine"
+
+
+def test_a_typed_stop_waits_for_no_model_and_needs_no_outer_loop(launch, tmp_path):
+    resolve(None)
+    road = tmp_path / "lane.yaml"
+    road.write_text(
+        "format: 1\nduration: 600\nroad: {lanes: 1, speed_limit: 3, pieces: [length: 2000]}"
+    )
+    # With this latency, the first call to the model never ends.
+    run = launch(scenario=road, instruction="Move left", latency=999)
+    run.await_text("words    Move left")
+    assert command("say", "--plan", "stop").stdout.splitlines()[-1].endswith("outcome  done")
+    run.await_text("Cruise -> Stop")
+
+    run.nodes()["outer_loop"].kill()
+    said = command("say", "--plan", "pull_over").stdout.splitlines()
+    assert "I will pull over." in said[0]
+    assert said[-1].endswith("outcome  done")
+    run.await_text("PullOver")

@@ -166,12 +166,14 @@ def test_a_stop_needs_no_outer_loop(car):
 
 
 def test_the_other_nodes_are_killed_and_the_car_drives_on(car):
-    for name in ("cabin", "backstop", "live_view"):
+    for name in ("cabin", "backstop", "live_view", "recorder"):
         car.kill(name)
     car.await_health("backstop", "armed")
     car.await_health("cabin", "listening")
     assert car.engagement.mode == "driving"
     assert car.speed > SPEED_MPS - 0.5
+    replayed = command("replay", car.launch.folder / "drive/bag")
+    assert replayed.returncode == 0, replayed.stdout + replayed.stderr
 
 
 def test_a_flood_of_instructions_does_not_drown_a_stop(car):

@@ -20,7 +20,7 @@ from drive_stack.ros import topics
 from drive_stack.ros.diagnostics import ERROR, OK, Health, report
 from drive_stack.ros.dialogue import urgent
 from drive_stack.ros.dialogue.goals import Goals
-from drive_stack.ros.dialogue.ledger import MAX_OPEN, Ledger
+from drive_stack.ros.dialogue.ledger import Ledger
 from drive_stack.ros.node import POLL_S, every, run_node
 from drive_stack.ros.parameters import CABIN
 from drive_stack.ros.reception import refusal
@@ -63,12 +63,11 @@ class CabinNode:
     def _ask(self, goal: Instruct.Goal, id_: str) -> None:
         try:
             instruction = _read(goal)
-            if len(self._ledger) >= MAX_OPEN and not urgent.plan_of(instruction):
+            if not self._note(instruction, id_):
                 raise InputError("too many instructions are waiting")
         except InputError as error:
             self._say(refusal(id_, str(error), self._status.time_s))
         else:
-            self._note(instruction, id_)
             self._instructions.publish(instruction_msg(msg, instruction, id_))
 
     def _overhear(self, message: msg.Instruction) -> None:
@@ -79,10 +78,10 @@ class CabinNode:
         except InputError:
             self._ledger.open(message.id)  # The outer loop says what is wrong with it.
 
-    def _note(self, instruction: Instruction, id_: str) -> None:
+    def _note(self, instruction: Instruction, id_: str) -> bool:
         if plan := urgent.plan_of(instruction):
             self._urgent.publish(String(data=format_plan(plan)))
-        self._ledger.open(id_, plan)
+        return self._ledger.open(id_, plan)
 
     def _on_output(self, output: msg.Output) -> None:
         self._output_at = time.monotonic()

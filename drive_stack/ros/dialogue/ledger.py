@@ -31,11 +31,17 @@ class Ledger:
     def __len__(self) -> int:
         return len(self._entries)
 
-    def open(self, id_: str, urgent: Plan = ()) -> None:
-        if id_ and id_ not in self._closed and (urgent or len(self) < MAX_OPEN):
-            self._entries.setdefault(id_, _Entry(unpromised=urgent))
-            if urgent and self._entries[id_].task is None:
+    def open(self, id_: str, urgent: Plan = ()) -> bool:
+        """False if there is no room. An urgent plan makes room, by forgetting the oldest."""
+        if len(self) >= MAX_OPEN and not urgent:
+            return False
+        if len(self) >= 2 * MAX_OPEN:
+            del self._entries[next(iter(self._entries))]
+        if id_ and id_ not in self._closed:
+            self._entries[id_] = _Entry(unpromised=urgent)
+            if urgent:
                 self.number(id_, URGENT)
+        return True
 
     def number(self, id_: str, task: int) -> None:
         """A number names only its latest holder, since a restarted outer loop counts anew."""

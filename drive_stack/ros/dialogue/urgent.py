@@ -41,7 +41,7 @@ class OrderGate:
 
     def add_urgent(self, plan: Plan) -> None:
         latest, self._barrier_s = self._latest, self._now_s
-        if latest.plan == plan and self._now_s - latest.heard_s < ECHO_S:
+        if latest.plan == plan and abs(self._now_s - latest.heard_s) < ECHO_S:
             self._pass(replace(latest, script=SCRIPTS[plan]))
         else:
             self._pass(Order(URGENT, plan, script=SCRIPTS[plan], heard_s=max(self._now_s, 0.0)))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from functools import partial
 
 from drive_msgs import msg
 from rclpy.node import Node
@@ -11,7 +10,7 @@ from rclpy.node import Node
 from drive_stack.inner.interface import Decision
 from drive_stack.messages.cycles import Intake
 from drive_stack.ros import topics
-from drive_stack.ros.diagnostics import ERROR, OK, Health, report
+from drive_stack.ros.diagnostics import ERROR, OK, WARN, Health, report
 from drive_stack.ros.node import announce, every, run_node
 from drive_stack.ros.parameters import BACKSTOP
 from drive_stack.ros.ticker import Ticker
@@ -33,7 +32,8 @@ class BackstopNode:
 
         self._commands = Commands(node, chassis.max_accel_mps2)
         self._replies = topics.REPLY.publisher(node)
-        self._ticker = Ticker(node, setup, self._on_tick, partial(read_scene, node))
+        # To stop on an old scene is better than not to stop.
+        self._ticker = Ticker(node, setup, self._on_tick, read_scene)
         self._ticker.hold = CAUSE
         self._maps = MapDock(node, self._ticker, chassis.max_speed_mps)
         self._scene = topics.Latest(node, topics.SCENE)
@@ -76,6 +76,8 @@ class BackstopNode:
     def _health(self) -> Health:
         if self._active:
             return Health(ERROR, f"holding the car: {CAUSE}", {})
+        if not self._ticker.loaded:
+            return Health(WARN, "waiting for the map", {})
         return Health(OK, "armed" if self._armed else "standing by", {})
 
 

@@ -22,7 +22,8 @@ from drive_stack.ros.node import POLL_S, announce, every, run_node, seconds_of
 from drive_stack.ros.parameters import INNER_LOOP
 from drive_stack.ros.ticker import Ticker
 from drive_stack.ros.vehicle.commands import Commands
-from drive_stack.ros.vehicle.inputs import MapDock, read_scene, read_setup, watch_override
+from drive_stack.ros.vehicle.inputs import MapDock, read_fresh_scene, read_setup, watch_override
+from drive_stack.ros.witness import Witness
 
 SHADOW, DRIVING = msg.Engagement.MODE_SHADOW, msg.Engagement.MODE_DRIVING
 HOLDING, RELEASED = msg.Engagement.MODE_HOLDING, msg.Engagement.MODE_RELEASED
@@ -48,7 +49,8 @@ class VehicleLoopNode:
         self._status = topics.STATUS.publisher(node)
         self._engagement = topics.ENGAGEMENT.publisher(node)
         self._replies = topics.REPLY.publisher(node)
-        self._ticker = Ticker(node, setup, self._on_tick, partial(read_scene, node))
+        witness = Witness(node) if self._operation.out else None
+        self._ticker = Ticker(node, setup, self._on_tick, partial(read_fresh_scene, node), witness)
         self._maps = MapDock(node, self._ticker, chassis.max_speed_mps)
         watch_override(node, self._on_override)
         topics.SCENE.best_effort().subscribe(node, self._ticker.on_scene)

@@ -34,10 +34,14 @@ def read_setup(node: Node) -> tuple[Setup, Chassis, Operation]:
     return Setup(settings, chassis), chassis, operation
 
 
-def read_scene(node: Node, message: msg.Scene) -> Observation:
-    """Raises ValueError for one that is malformed, in another frame or from another time."""
+def read_scene(message: msg.Scene) -> Observation:
+    """Raises ValueError for one that is malformed or in another frame."""
     _check_frame(message)
-    observation = to_observation(message)
+    return to_observation(message)
+
+
+def read_fresh_scene(node: Node, message: msg.Scene) -> Observation:
+    observation = read_scene(message)
     if abs(age_s := seconds_of(node) - observation.time_s) > STALE_S:
         raise ValueError(
             f"its stamp is {abs(age_s):.1f} s {'behind' if age_s > 0 else 'ahead of'} the clock; "

@@ -46,6 +46,7 @@ class Operation:
     rate_hz: float = 20.0
     command_timeout_s: float = 0.3
     resume_after_fault: bool = False
+    out: str | None = None
 
     def __post_init__(self) -> None:
         _check_ranges(self)
