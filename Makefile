@@ -11,12 +11,17 @@ ifdef ROS_DISTRO
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH
 endif
 
+# The Autoware adapter's tests compile messages of their own, where there are ROS wheels.
+ifeq ($(shell uname -sm),Linux x86_64)
+STAND_INS := .venv/stand-ins
+endif
+
 .PHONY: demo test lint install
 
 demo: install
 	$(BIN)/drive-stack launch
 
-test: install
+test: install $(STAND_INS)
 	$(BIN)/drive-stack model prepare
 	$(BIN)/pytest
 
@@ -34,4 +39,8 @@ install: .venv/installed
 	$(INSTALL) --editable '.[ros,dev]'
 	@# ROS brings lark-parser, an old release of lark that unpacks into the same folder.
 	$(INSTALL) --force-reinstall --no-deps lark
+	touch $@
+
+.venv/stand-ins: .venv/installed $(wildcard tests/autoware/messages/*/msg/*)
+	$(INSTALL) ./tests/autoware/messages
 	touch $@
