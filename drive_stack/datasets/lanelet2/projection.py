@@ -88,5 +88,6 @@ def _utm(lon: float, lat: float) -> str:
 
 
 def _apply(operation: str, places: Floats) -> Floats:
-    x, y, _ = Transformer.from_pipeline(operation).transform(*places.T.tolist(), errcheck=True)
+    lon, lat, height = places.T.tolist()
+    x, y, _ = Transformer.from_pipeline(operation).transform(lon, lat, height, errcheck=True)
     return np.column_stack([x, y])

@@ -32,7 +32,6 @@ from drive_stack.ros.vehicle.parameters import Chassis, Operation
 from drive_stack.world.scene import Light
 
 REMIND_S = 5.0
-NEWEST = QoSProfile(depth=1)
 
 
 class InputsNode:
@@ -66,7 +65,7 @@ class InputsNode:
         name: str,
         kind: type,
         callback: Callable[[Message], None],
-        qos: QoSProfile = NEWEST,
+        qos: QoSProfile | int = 1,
         *,
         raw: bool = False,
     ) -> None:

@@ -15,7 +15,7 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
-from drive_stack.messages.driving import to_control
+from drive_stack.messages.driving import PATH_COLUMNS, to_control
 from drive_stack.messages.fields import to_rows
 from drive_stack.ros import topics
 from drive_stack.ros.autoware.commands import control_msg, trajectory_msg
@@ -24,7 +24,6 @@ from drive_stack.ros.autoware.poses import Ground
 from drive_stack.ros.diagnostics import ERROR, OK, Health, report
 from drive_stack.ros.node import read_parameters, run_node
 from drive_stack.ros.vehicle.parameters import Chassis
-from planners.lqr import STEER
 
 NEWEST = QoSProfile(depth=1)
 
@@ -48,7 +47,7 @@ class OutputsNode:
         report(node, self._health)
 
     def _send_trajectory(self, path: msg.PlannedPath) -> None:
-        rows = to_rows(path.points, STEER + 1)
+        rows = to_rows(path.points, len(PATH_COLUMNS))
         self._publisher.publish(trajectory_msg(planning_types, rows, self._under(), self._chassis))
 
     def _pair(self, control: msg.Control | None, path: msg.PlannedPath | None) -> None:
@@ -56,7 +55,7 @@ class OutputsNode:
         self._control, self._path = control, path
         if control and path and control.header.stamp == path.header.stamp:
             self._control = self._path = None
-            rows = to_rows(path.points, STEER + 1)
+            rows = to_rows(path.points, len(PATH_COLUMNS))
             command = control_msg(control_types, to_control(control), rows, self._under())
             self._publisher.publish(command)
 
@@ -68,7 +67,7 @@ class OutputsNode:
         return self._ground
 
     def _health(self) -> Health:
-        if self._node.count_publishers(self._topic) == 1:
+        if self._node.count_publishers(self._topic) <= 1:
             return Health(OK, f"publishes {self._topic} while engaged", {})
         rival = f"another node publishes {self._topic} too; stop it before engaging"
         self._node.get_logger().warning(rival, throttle_duration_sec=5)

@@ -23,10 +23,10 @@ MESSAGES = (*(f"autoware_{area}_msgs" for area in AREAS), "nav_msgs")
 def describe_autoware(arguments: Mapping[str, str]) -> list[Process]:
     given = gather(arguments, autoware_arguments())
     read_map(given.group(Adapter))  # A node that refused it would leave the others running.
-    names, values = {each.name for each in vehicle_arguments()}, given.values(*GROUPS)
-    processes = describe_vehicle({name: str(values[name]) for name in values if name in names})
     if missing := [name for name in MESSAGES if not importlib.util.find_spec(name)]:
         raise InputError(f"{missing[0]} is not installed; source Autoware's workspace")
+    names, values = {each.name for each in vehicle_arguments()}, given.values(*GROUPS)
+    processes = describe_vehicle({name: str(values[name]) for name in values if name in names})
 
     wiring = given.group(Wiring)
     remaps = [f"__ns:=/{wiring.namespace.lstrip('/')}", *wiring.rules]
