@@ -2,10 +2,34 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
+from drive_stack.recording.reader import Bag
+from drive_stack.world.plan import parse_plan
 from tests.recording.bags import TEMPLATE, rewrite
+
+# The first second of `drop_off`, as release 0.1.0 wrote it. It must never be written again.
+FORMAT_1 = Path(__file__).with_name("stored") / "format_1"
+
+
+def test_a_stored_bag_still_reads_as_it_was_written():
+    first, *_, last = ticks = list(Bag(FORMAT_1).ticks())
+    assert (len(first.start.roadmap.lane_list), first.start.setup.settings.headway_s) == (36, 1)
+    assert [tick.number for tick in ticks if tick.intake.orders] == [3, 4]
+    scene, decision = last.intake.observation, last.decision
+    assert (scene.time_s, scene.ego.speed, len(scene.agents)) == (1.0, 8.57402507104603, 12)
+    assert (decision.control, decision.status.planner) == ((-0.6735596387876563, 0), "Decelerate")
+    assert decision.path[0, 0] == 1.0
+    (instruction,) = Bag(FORMAT_1).instructions()
+    assert (instruction.at_s, instruction.plan) == (0.2, parse_plan("wait(0.2 s), slower"))
+
+
+def test_a_stored_bag_still_plays_and_replays(command):
+    assert "I will wait 0.2 s, then slow down." in command("run", FORMAT_1, *TEMPLATE)[1]
+    code, out, _ = command("replay", FORMAT_1)
+    assert code == 0 or "is the first that differs" in out  # The driver may have changed since.
 
 
 def test_a_bag_from_before_a_field_was_added(recorded, command, tmp_path):
