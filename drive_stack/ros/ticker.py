@@ -27,6 +27,7 @@ from drive_stack.ros.dialogue.urgent import SCRIPTS, OrderGate
 from drive_stack.ros.node import every, seconds_of
 from drive_stack.ros.witness import Witness
 from drive_stack.world.plan import parse_plan
+from drive_stack.world.roadmap import RoadMap
 from drive_stack.world.scene import Observation
 
 LATE_S = 0.15  # Even at the lowest rate, a scene that is later than this has been missed.
@@ -75,17 +76,13 @@ class Ticker:
         every(self._node, self._setup.settings.period_s, self.watch)
 
     def load(self, map_: msg.Map) -> None:
-        self._roadmap, self._map = to_roadmap(map_), map_
-        self.restart()
+        """If the map cannot be used, the last one stays."""
+        self._begin(to_roadmap(map_), map_)
         gc.freeze()  # A full collection would walk the whole map, for longer than a tick.
 
     def restart(self) -> None:
         """A new loop, which knows of no instruction."""
-        setup, route = self._setup, tuple(self._map.route)
-        self._loop = InnerLoop(self._roadmap, route, setup.settings, setup.vehicle)
-        self._orders.forget()
-        if self._witness:
-            self._witness.begin(setup, self._map)
+        self._begin(self._roadmap, self._map)
 
     def on_order(self, message: msg.Order) -> None:
         try:
@@ -138,6 +135,14 @@ class Ticker:
         if p99 > self._setup.settings.period_s * 1e3:
             return Health(WARN, "ticks take longer than a period", values)
         return Health(OK, "running", values)
+
+    def _begin(self, roadmap: RoadMap, map_: msg.Map) -> None:
+        setup = self._setup
+        self._loop = InnerLoop(roadmap, tuple(map_.route), setup.settings, setup.vehicle)
+        self._roadmap, self._map = roadmap, map_
+        self._orders.forget()
+        if self._witness:
+            self._witness.begin(setup, map_)
 
     def _tick(self, observation: Observation, now_s: float | None) -> None:
         if self._loop is None:

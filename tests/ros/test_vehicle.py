@@ -1,5 +1,6 @@
 """The vehicle launch against a dummy vehicle, while its input fails and its nodes die."""
 
+import math
 import re
 from http.client import HTTPConnection
 
@@ -119,6 +120,17 @@ def test_the_same_map_changes_nothing_and_another_stops_the_car(car):
     car.await_said("Holding the car: the map or the route has changed.")
     assert car.engage().message == "cannot engage: the car must stop for the new map"
     car.await_rest()
+
+
+def test_a_broken_map_is_dropped(car):
+    scenario = car.vehicle.simulator.scenario
+    broken = map_msg(msg, scenario.roadmap, ())
+    broken.lanes[0].centreline.xy[0] = math.nan
+    car.engage(False)
+    car.vehicle.maps.publish(broken)
+    car.launch.await_text("dropped a map: each line of lane")
+    car.drive()
+    car.vehicle.maps.publish(map_msg(msg, scenario.roadmap, ()))  # For the nodes that restart.
 
 
 def test_the_inner_loop_is_killed(car):

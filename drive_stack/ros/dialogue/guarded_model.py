@@ -69,7 +69,8 @@ class GuardedModel:
         if self.state is not ModelState.READY or not (model := self.loaded.result()):
             return None
         self._called_at = time.monotonic()
-        call = self._call = self._worker.submit(work, model)
+        call: Future[T] = self._worker.submit(work, model)
+        self._call = call
         try:
             return call.result(self._timeout_s)
         except Exception as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
 from drive_msgs import msg
 from rclpy.node import Node
 from shapely.errors import ShapelyError
@@ -15,7 +16,7 @@ from drive_stack.inner.senses import STALE_S
 from drive_stack.inner.settings import Settings
 from drive_stack.messages.cycles import Setup
 from drive_stack.messages.driving import to_observation
-from drive_stack.messages.fields import FRAME, to_optional
+from drive_stack.messages.fields import FRAME, to_optional, to_rows
 from drive_stack.ros import topics
 from drive_stack.ros.node import read_parameters, seconds_of
 from drive_stack.ros.ticker import Ticker
@@ -50,6 +51,16 @@ def read_fresh_scene(node: Node, message: msg.Scene) -> Observation:
     return observation
 
 
+def check_map(message: msg.Map) -> None:
+    _check_frame(message)
+    if not message.lanes:
+        raise ValueError("it has no lanes")
+    for lane in message.lanes:
+        for line in (lane.centreline, lane.left_edge, lane.right_edge):
+            if len(to_rows(line.xy, 2)) < 2 or not np.isfinite(line.xy).all():
+                raise ValueError(f"each line of lane {lane.id!r} needs two or more finite points")
+
+
 def watch_override(node: Node, callback: Callable[[bool], None]) -> None:
     """A reliable subscription misses nothing, but would not hear a best-effort publisher."""
 
@@ -76,7 +87,7 @@ class MapDock:
             return False
         message, self.waiting = self.waiting, None
         try:
-            _check_frame(message)
+            check_map(message)
             self._ticker.load(message)
         except BAD_MAP as error:
             self._node.get_logger().error(f"dropped a map: {error}")

@@ -20,7 +20,7 @@ from drive_stack.messages.roadmap import to_roadmap
 from drive_stack.ros import topics
 from drive_stack.ros.node import every, read_parameters, run_node
 from drive_stack.ros.parameters import LIVE_VIEW, Viewing
-from drive_stack.ros.vehicle.inputs import BAD_MAP
+from drive_stack.ros.vehicle.inputs import BAD_MAP, check_map
 from drive_stack.ros.vehicle.parameters import Chassis
 from drive_stack.ros.view.markers import ego_transform, lane_markers, scene_markers
 from drive_stack.ros.view.page import Page
@@ -60,6 +60,7 @@ class LiveViewNode:
 
     def _on_map(self, message: msg.Map) -> None:
         with suppress(*BAD_MAP):  # The inner loop says what is wrong with its input.
+            check_map(message)
             self._roadmap = to_roadmap(message)
 
     def _on_instruction(self, message: msg.Instruction) -> None:

@@ -62,7 +62,7 @@ class Surroundings:
         self, scene: Observation, vehicle: Vehicle, path: Floats, status: Status, mode: str
     ) -> Picture:
         size, lanes = (vehicle.length_m, vehicle.width_m), self._roadmap.lanes
-        agents = scene.agents.take(np.isfinite(scene.agents.states).all(axis=1))
+        agents = scene.agents.take(np.asarray(np.isfinite(scene.agents.states).all(axis=1)))
         kinds = [Kind(kind).name.lower() for kind in agents.kinds]
         return Picture(
             self.origin,
