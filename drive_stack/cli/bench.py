@@ -7,15 +7,13 @@ Each pair is driven from its words and given its labelled plan. The same command
 from __future__ import annotations
 
 import argparse
-import os
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
-from drive_stack.errors import InputError
+from drive_stack.cli.crew import add_crew_options, crew_for
 from drive_stack.evaluation.bench.options import PAPER_PAIRS, BenchOptions, Driver
 from drive_stack.options import CHOICES
 
 EXAMPLE = "drive-stack bench recordings/ --pairs 100 --out runs/bench"
-MOST_WORKERS = 1024
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,32 +32,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--type", action="append", default=[], help="only this nuPlan scenario type; repeatable")
     add("--filter", metavar="FILE", help="a nuplan-devkit scenario filter YAML")
     add("--maps", metavar="DIR", help="the folder of nuPlan's maps")
-    add("--workers", type=int, metavar="N", help="how many processes (default: one for each CPU)")
-    add("--ray", metavar="ADDRESS", help="run on a Ray cluster: HOST:PORT, auto or local")
+    add_crew_options(parser)
     add("--out", metavar="DIR", help="a folder for the rows, the summary and failed episodes")
     add("--json", action="store_true", help="print the summary as JSON")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options, workers = _options(arguments), arguments.workers
-    if workers is not None and not 1 <= workers <= MOST_WORKERS:
-        raise InputError(f"workers is a number from 1 to {MOST_WORKERS}, not {workers}")
+    options, crew = _options(arguments), crew_for(arguments)
 
-    from drive_stack.evaluation.bench.cluster import ray_crew
     from drive_stack.evaluation.bench.folder import encode, open_folder
     from drive_stack.evaluation.bench.runner import run_benchmark, settle
     from drive_stack.evaluation.bench.table import format_summary
-    from drive_stack.evaluation.bench.workers import Crew, local_process
 
     options = settle(options)
     with ExitStack() as stack:
         folder = stack.enter_context(open_folder(arguments.out, options)) if arguments.out else None
-        if arguments.ray:
-            crew = stack.enter_context(ray_crew(arguments.ray, workers))
-        else:
-            size = workers or len(os.sched_getaffinity(0))
-            crew = stack.enter_context(closing(Crew(local_process, size)))
-        summary = run_benchmark(options, crew, folder)
+        summary = run_benchmark(options, stack.enter_context(crew), folder)
     print(encode(summary).decode().strip() if arguments.json else format_summary(summary))
 
 

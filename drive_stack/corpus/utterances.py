@@ -12,6 +12,7 @@ from drive_stack.model.labels import LABEL
 from drive_stack.textfile import read_text
 
 TRAIN = Path(__file__).parent / "train"
+VALIDATION = Path(__file__).parent / "validation/calibration.tsv"
 TEST = Path(__file__).parent / "test/held_out.tsv"
 
 

@@ -14,7 +14,7 @@ from drive_stack.training.amounts import swap_amounts
 from drive_stack.training.compose import Composer
 from drive_stack.world.side import Side
 
-COMPOSED_SHARE = 0.25
+COMPOSED_SHARE = 0.12
 
 _SIDE = re.compile(r"(?<![a-z])(left|right)(?=(?:wards?|most|hand)?\b)")
 # "Right" and "left" in their other senses, and sides named by other words.
@@ -39,12 +39,12 @@ _SYNONYMS_OF = {word: group for group in _SYNONYMS for word in group}
 _SYNONYM = re.compile(rf"\b({'|'.join(_SYNONYMS_OF)})\b")
 
 
-def augmented(utterances: Sequence[Utterance], epochs: int, random: Random) -> list[Utterance]:
-    """Each epoch has a fresh variant of every utterance, and some composed of several."""
+def augmented(utterances: Sequence[Utterance], random: Random) -> list[Utterance]:
+    """A fresh variant of every utterance, and some composed of several."""
     plain = list(dict.fromkeys(Utterance(label, clean(text)) for label, text in utterances))
     composer = Composer(plain, random)
-    composed = [composer.compose() for _ in range(round(epochs * len(plain) * COMPOSED_SHARE))]
-    return [vary(utterance, random) for utterance in epochs * plain + composed]
+    composed = [composer.compose() for _ in range(round(len(plain) * COMPOSED_SHARE))]
+    return [vary(utterance, random) for utterance in plain + composed]
 
 
 def vary(utterance: Utterance, random: Random) -> Utterance:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from drive_stack.datasets.synthetic.generator import generate
 from drive_stack.inner.loop import InnerLoop
 from drive_stack.inner.situation import Situation
 from drive_stack.inner.steps import UNSCRIPTED, side_for
+from drive_stack.model.prompts import Example, script_example
 from drive_stack.outer.scheduler import Brief
 from drive_stack.outer.template import TemplateScheduler
 from drive_stack.world.plan import LANE_CHANGES, TURNS, Do, Step
@@ -28,18 +29,20 @@ _SIDEWAYS = [Do.LEFT, Do.RIGHT, Do.LEFT, Do.RIGHT, *sorted(LANE_CHANGES), Do.OVE
 _OTHERS = [Do.PULL_OVER, Do.PULL_OVER, *sorted(set(Do) - set(_SIDEWAYS) - UNSCRIPTED)]
 
 
-def collect(seeds: Iterable[int]) -> Iterator[tuple[Brief, str]]:
+def demonstrations_in(seed: int) -> list[Example]:
     scheduler = TemplateScheduler()
-    for seed in seeds:
-        rng = random.Random(seed)
-        for situation in _situations(generate(seed), rng):
-            for do in (*rng.sample(_SIDEWAYS, 2), rng.choice(_OTHERS)):
-                step = _step(do, rng)
-                side = rng.choice([None, *Side]) if do in TURNS else side_for(step, situation)
-                # A step with no lane to go to is refused before its script matters.
-                if side is None or situation.has_lane(side) or rng.random() < 0.1:
-                    brief = Brief(step, side, situation)
-                    yield brief, scheduler.schedule(brief)
+    return [script_example(brief, scheduler.schedule(brief)) for brief in briefs_in(seed)]
+
+
+def briefs_in(seed: int) -> Iterator[Brief]:
+    rng = random.Random(seed)
+    for situation in _situations(generate(seed), rng):
+        for do in (*rng.sample(_SIDEWAYS, 2), rng.choice(_OTHERS)):
+            step = _step(do, rng)
+            side = rng.choice([None, *Side]) if do in TURNS else side_for(step, situation)
+            # A step with no lane to go to is refused before its script matters.
+            if side is None or situation.has_lane(side) or rng.random() < 0.1:
+                yield Brief(step, side, situation)
 
 
 def _situations(scenario: Scenario, rng: random.Random) -> Iterator[Situation]:

@@ -12,7 +12,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from drive_stack.model.prompts import Example
 
-_CPU_GROUP = 8
+_ROW_TOKENS = 160
+_CPU_ROWS = 4  # More at once fall out of the cache.
+_UNSCORED = -100
 
 
 class Tokens(NamedTuple):
@@ -33,32 +35,42 @@ def tokenize(tokenizer: Any, examples: Sequence[Example]) -> list[Tokens]:
 
 def accumulate_gradients(model: Any, batch: Sequence[Tokens], noise: float) -> float:
     """Returns the mean loss. `noise` is the deviation of what is added to each input embedding."""
-    # A CPU pays for padding, so it takes groups of similar length.
-    size = _CPU_GROUP if model.device.type == "cpu" else len(batch)
-    ordered = sorted(batch, key=lambda tokens: len(tokens.ids))
-    total = 0.0
-    for start in range(0, len(batch), size):
-        loss = _loss(model, ordered[start : start + size], noise) / len(batch)
+    rows, total = _packed(batch), 0.0
+    at_once = _CPU_ROWS if model.device.type == "cpu" else len(rows)
+    for start in range(0, len(rows), at_once):
+        loss = _loss(model, rows[start : start + at_once], noise) / len(batch)
         loss.backward()  # type: ignore[no-untyped-call]
         total += loss.item()
     return total
 
 
-def _loss(model: Any, group: Sequence[Tokens], noise: float) -> torch.Tensor:
-    # Padding comes last, where causal attention never looks, so it needs no mask.
-    ids = pad_sequence([torch.tensor(tokens.ids) for tokens in group], batch_first=True)
-    scored = pad_sequence(
-        [torch.arange(1, len(tokens.ids)) >= tokens.prompt_length for tokens in group],
-        batch_first=True,
-    )
-    ids, scored = ids.to(model.device), scored.to(model.device)
-    embeddings = model.get_input_embeddings()(ids[:, :-1])
+def _packed(batch: Sequence[Tokens]) -> list[list[tuple[int, int, int]]]:
+    """Examples share rows, to save padding. Each token comes with its position and its target.
+
+    Where the position starts again from 0, transformers lets no attention across.
+    """
+    rows: list[list[tuple[int, int, int]]] = []
+    for ids, prompt_length in sorted(batch, key=lambda tokens: -len(tokens.ids)):
+        targets = [_UNSCORED] * (prompt_length - 1) + ids[prompt_length:]
+        row = next((row for row in rows if len(row) + len(targets) <= _ROW_TOKENS), [])
+        if not row:
+            rows.append(row)
+        row += zip(ids, range(len(ids)), targets, strict=False)
+    return rows
+
+
+def _loss(model: Any, rows: Sequence[list[tuple[int, int, int]]], noise: float) -> torch.Tensor:
+    padded = pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=_UNSCORED)
+    ids, positions, targets = padded.to(model.device).unbind(-1)
+    scored = targets != _UNSCORED
+    embeddings = model.get_input_embeddings()(ids.clamp(min=0))
     noisy = embeddings + noise * torch.randn_like(embeddings)
+    halved = embeddings.dtype is torch.bfloat16
     with (
-        torch.autocast(model.device.type, torch.bfloat16),
+        torch.autocast(model.device.type, torch.bfloat16, enabled=halved),
         disable_input_dtype_casting(model),  # Autocast would only undo peft's casts.
         # The output layer is a fifth of a small model, so it gets only the positions that count.
         model.get_output_embeddings().register_forward_pre_hook(lambda _, x: x[0][scored]),
     ):
-        logits = model(inputs_embeds=noisy, use_cache=False).logits
-    return cross_entropy(logits.float(), ids[:, 1:][scored], reduction="sum")
+        output = model(inputs_embeds=noisy, position_ids=positions.clamp(min=0), use_cache=False)
+    return cross_entropy(output.logits.float(), targets[scored], reduction="sum")

@@ -89,6 +89,6 @@ def test_composed_labels_follow_the_driving_order():
 
 def test_augmentation_is_seeded_and_keeps_labels_valid():
     corpus = training_utterances()[::5]
-    first, again, other = (augmented(corpus, 2, Random(seed)) for seed in (0, 0, 1))
+    first, again, other = (augmented(corpus, Random(seed)) for seed in (0, 0, 1))
     assert first == again != other
     assert all(re.fullmatch(LABEL, label) and text for label, text in first)

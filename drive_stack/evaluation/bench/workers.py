@@ -10,7 +10,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -77,6 +77,17 @@ class Crew:
                     yield job, Crash("the process that ran it died, twice")
                 else:
                     waiting.appendleft((job, True))
+
+    def map(self, work: Callable[[Job], T], jobs: Sequence[Job]) -> Iterator[T]:
+        """Results in the order of their distinct, hashable jobs, where none may be lost."""
+        ended: dict[Job, T | Crash] = {}
+        running = self.run(work, jobs)
+        for job in jobs:
+            while job not in ended:
+                ended.update([next(running)])
+            if isinstance(result := ended.pop(job), Crash):
+                raise InputError(f"a worker failed: {result.cause}")
+            yield result
 
     def close(self) -> None:
         for worker in self._workers:
