@@ -12,6 +12,7 @@ from drive_stack.model.decoder import Completion, Decoder
 from drive_stack.model.llama import Network
 from drive_stack.model.primers import PLAN_PRIMER, SCRIPT_PRIMER
 from drive_stack.outer.scheduler import Brief, Understanding
+from drive_stack.outer.template import repertoire
 from schedulingdsl import decoding_grammar
 
 MAX_UTTERANCE_BYTES = 600
@@ -52,7 +53,8 @@ class LanguageModel:
 
     def schedule(self, brief: Brief) -> str:
         grammar = decoding_grammar(planners=planners_for(brief.step, brief.side))
-        return self._scripts.complete(prompts.script_prompt(brief), grammar).text
+        prompt = prompts.script_prompt(brief)
+        return self._scripts.complete(prompt, grammar, drafts=repertoire(brief)).text
 
 
 def decide(reading: Completion, min_confidence: float = MIN_CONFIDENCE) -> Understanding:

@@ -93,21 +93,22 @@ class Context:
         llama_cpp.llama_memory_clear(memory, True)
         return False
 
-    def extend(self, tokens: Sequence[int]) -> NDArray[np.float32]:
-        """Appends tokens. The next token's logits last until the next call."""
-        size = len(tokens) if len(tokens) >= _SMALLEST_BATCH else 1
-        for start in range(0, len(tokens), size):
-            self._decode(tokens[start : start + size], predict=start + size == len(tokens))
-        logits = llama_cpp.llama_get_logits_ith(self._handle, -1)
-        return np.ctypeslib.as_array(logits, (self._network.tokenizer.vocab_size,))
+    def extend(self, tokens: Sequence[int], predictions: int = 1) -> NDArray[np.float32]:
+        """Appends tokens. The logits after each of the last few are valid until the next call."""
+        if len(tokens) < _SMALLEST_BATCH and predictions == 1:
+            for token in tokens[:-1]:
+                self._decode([token], 0)
+            tokens = tokens[-1:]
+        self._decode(tokens, predictions)
+        logits = llama_cpp.llama_get_logits(self._handle)
+        return np.ctypeslib.as_array(logits, (predictions, self._network.tokenizer.vocab_size))
 
-    def _decode(self, tokens: Sequence[int], *, predict: bool) -> None:
-        """Without `predict` the output layer is skipped, which is a fifth of the work."""
+    def _decode(self, tokens: Sequence[int], predictions: int) -> None:
+        """The other tokens skip the output layer, which is a fifth of the work."""
         array = (llama_cpp.llama_token * len(tokens))(*tokens)
-        wanted = (ctypes.c_int8 * len(tokens))()
-        wanted[-1] = predict
+        wanted = [i >= len(tokens) - predictions for i in range(len(tokens))]
         batch = llama_cpp.llama_batch_get_one(array, len(tokens))
-        batch.logits = wanted
+        batch.logits = (ctypes.c_int8 * len(tokens))(*wanted)
         if llama_cpp.llama_decode(self._handle, batch):
             raise InputError(
                 f"{self._network.path} did not finish within {CONTEXT_TOKENS} tokens; "

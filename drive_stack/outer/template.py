@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from drive_stack.inner.situation import Situation
 from drive_stack.inner.steps import LANE_CHANGE
-from drive_stack.outer.gap_search import Approach, best_approach
+from drive_stack.outer.gap_search import Approach, approaches, best_approach
 from drive_stack.outer.scheduler import Brief
 from drive_stack.world.plan import LANE_CHANGES, Do, Step
 from schedulingdsl import Planner, Role
@@ -13,13 +13,20 @@ from schedulingdsl import Planner, Role
 class TemplateScheduler:
     def schedule(self, brief: Brief) -> str:
         step, situation = brief.step, brief.situation
-        if brief.side or step.do in LANE_CHANGES or step.do is Do.OVERTAKE:
+        if _needs_gap(brief):
             approach = best_approach(situation, brief.side, overtaking=step.do is Do.OVERTAKE)
             return lane_change_script(step, approach)
         planner = _planner(step, situation)
         if planner in (Planner.ACCELERATE, Planner.DECELERATE):
             return f"true.then({planner})\nis_target_reached.then(Cruise)"
         return f"true.then({planner})"
+
+
+def repertoire(brief: Brief) -> list[str]:
+    """Every script that the template has for a step, with its choice for this scene first."""
+    others = approaches(brief.situation, brief.side) if _needs_gap(brief) else []
+    chosen = TemplateScheduler().schedule(brief)
+    return [chosen, *(lane_change_script(brief.step, approach) for approach in others)]
 
 
 def lane_change_script(step: Step, approach: Approach) -> str:
@@ -34,6 +41,10 @@ def lane_change_script(step: Step, approach: Approach) -> str:
         after = Planner.ACCELERATE if step.do is Do.OVERTAKE else Planner.CRUISE
         lines.append(f"is_lane_change_completed.then({after})")
     return "\n".join(lines)
+
+
+def _needs_gap(brief: Brief) -> bool:
+    return bool(brief.side) or brief.step.do in LANE_CHANGES or brief.step.do is Do.OVERTAKE
 
 
 def _planner(step: Step, situation: Situation) -> Planner:

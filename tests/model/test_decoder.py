@@ -22,9 +22,9 @@ def batches(monkeypatch):
     """The number of tokens read for each prediction."""
     lengths, extend = [], Context.extend
 
-    def counted(self, tokens):
+    def counted(self, tokens, predictions=1):
         lengths.append(len(tokens))
-        return extend(self, tokens)
+        return extend(self, tokens, predictions)
 
     monkeypatch.setattr(Context, "extend", counted)
     return lengths
@@ -44,6 +44,16 @@ def test_the_opening_is_read_once_and_forced_tokens_need_no_prediction(network, 
         text, _ = decoder.complete("Question: x", regex("ab[cd]efg[hi]jk"))
         assert re.fullmatch("ab[cd]efg[hi]jk", text)
     assert batches == [len("Question:"), *2 * [len(" xab"), len("cefg")]]
+
+
+def test_a_draft_saves_work_and_changes_no_text(network, batches):
+    decoder, grammar = Decoder(network, "Q:"), regex("[a-k]{12}")
+    text = decoder.complete("Q: x", grammar).text
+    astray = text[:5] + "zzzzzzz"
+    for drafts, readings in [([text], 1), ([astray, text], 2), ([astray], 7), (["z"], 12)]:
+        batches.clear()
+        assert decoder.complete("Q: x", grammar, drafts=drafts).text == text
+        assert len(batches) == readings
 
 
 def test_temperature_changes_only_the_probability(network):
