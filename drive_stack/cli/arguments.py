@@ -1,6 +1,8 @@
 """Arguments that several commands share."""
 
 import argparse
+import math
+from collections.abc import Callable
 
 
 def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,3 +23,16 @@ def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="nuPlan's maps (default: NUPLAN_MAPS_ROOT, or a maps folder above the log)",
     )
+
+
+def bounded(
+    kind: Callable[[str], float], least: float, most: float = math.inf
+) -> Callable[[str], float]:
+    """An argument's type, for a finite number in a range."""
+
+    def number(text: str) -> float:
+        if not (least <= kind(text) <= most and math.isfinite(kind(text))):
+            raise argparse.ArgumentTypeError(f"{text} is not from {least} to {most}")
+        return kind(text)
+
+    return number

@@ -25,6 +25,7 @@ COMMANDS = (
     "report",
     "model",
     "train",
+    "probe",
 )
 BAD_INPUT, INTERRUPTED = 2, 130
 
