@@ -23,6 +23,7 @@ S, D, ANGLE, SPEED, ACCEL, STEER = range(6)
 COMFORT_BRAKING_MPS2 = 3.3
 MAX_ACCEL_MPS2 = 1.9
 COMFORT_JERK_MPS3 = 1.9
+SURGE_MPS2 = 2.15  # Speeding up and steering briskly share this much.
 COMFORT_LATERAL_MPS2 = 3.8
 MAX_JERK_MPS3 = 12.0
 MAX_STEER_RATE = 0.7  # rad/s
@@ -136,6 +137,11 @@ def excesses(
     ]
     if k <= STAGES // 4:
         rows += [(COMFORT, 0.3 * (sign * inputs[0] - COMFORT_JERK_MPS3)) for sign in (-1, 1)]
+    if k <= STAGES // 2:
+        yaw_rate = x[SPEED] * ca.tan(x[STEER]) / vehicle.wheelbase_m
+        yaw_accel = x[SPEED] * inputs[1] / vehicle.wheelbase_m
+        swing = vehicle.axle_to_centre_m * (yaw_rate**2 + yaw_accel)
+        rows.append((COMFORT, 0.3 * (x[ACCEL] + swing - SURGE_MPS2)))
     if k % 2 == 0:  # These change slowly, so every other stage will do.
         front = _offset(x, stage, vehicle.axle_to_front_m)
         lateral = x[SPEED] ** 2 * ca.tan(x[STEER]) / vehicle.wheelbase_m

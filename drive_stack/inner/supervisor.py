@@ -18,10 +18,12 @@ from drive_stack.inner.senses import Present
 from drive_stack.inner.view import View
 from drive_stack.world.side import Side
 from planners import mpc
-from planners.pace import Lead, Mode
+from planners.pace import TIMES, Lead, Mode
 from planners.vehicle import Vehicle
 
 CHANGE_S, RETURN_S, SIDESTEP_S = 3.6, 3.0, 3.0
+WARY_CHANGE_S = 4.8  # With a car two lanes over, which a brisk change would be aimed at.
+WARY_M = 12.0
 UNHURRIED_M = 17.0
 STEERING_OUT_M = 4.3  # The least room in which the car can steer out from behind another.
 WINDING_MPS = 1.3  # The speed at which the steering can keep up with the sharpest change.
@@ -175,7 +177,8 @@ class Supervisor:
         if reason := access.unfit(view, target, side, length_m):
             self.denial = reason
             return None
-        proposal = self._merge(target, Shift.begin(target, 0.0, CHANGE_S, least_m), request)
+        duration_s = WARY_CHANGE_S if _car_beyond(target, side) else CHANGE_S
+        proposal = self._merge(target, Shift.begin(target, 0.0, duration_s, least_m), request)
         self.denial = self._objection(proposal, TO_START, f"in the {side} lane")
         travel = proposal.states[-1, mpc.S] - target.s
         if not self.denial and travel < length_m / 2 and proposal.states[-1, mpc.SPEED] < 1.0:
@@ -266,3 +269,11 @@ def _room_ahead(view: View) -> float:
     return float(
         (flow.s[:, -1] - flow.half_length[:, 0] - view.front_s)[in_lane].min(initial=np.inf)
     )
+
+
+def _car_beyond(target: View, side: Side) -> bool:
+    """Whether a car in the lane past the target lane will be near, half way through a change."""
+    flow, half_way = target.flow, int(TIMES.searchsorted(CHANGE_S / 2))
+    beyond = np.abs(side.sign * flow.d[:, 0] - 2 * IN_LANE_M) < IN_LANE_M
+    apart = flow.s[:, half_way] - target.centre_s - target.speed * TIMES[half_way]
+    return bool((beyond & (np.abs(apart) < WARY_M)).any())

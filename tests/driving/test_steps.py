@@ -46,6 +46,11 @@ STEPS = [
         ),
         lanes_left(1),
     ),
+    Manoeuvre(
+        "left, without aiming at a car two lanes over",
+        scene("left", speed=10, road={"lanes": 3}, actors=[car(0, 10, lane=3, offset=-0.5)]),
+        lambda run: run.assessment.scores.ttc == 1,
+    ),
     Manoeuvre("left from behind a stopped car", scene("left", speed=0, actors=[car(12)])),
     Manoeuvre("left past a car alongside", scene("left", actors=[car(0, 20, lane=2)])),
     Manoeuvre(
