@@ -18,6 +18,7 @@ STEP_S, HORIZON_S = 0.5, 12.0
 NEVER_S = 16.0
 RATE_MPS2 = 1.6
 GAPS_M = (3, 8, 12, 16, 22)
+MOVES = [(Planner.CRUISE, 0), *product((Planner.DECELERATE, Planner.ACCELERATE), GAPS_M)]
 # Neighbours do not keep their speeds. Each pair is tried on alternate cars along the lane.
 DOUBTS_MPS = ((0.0, 0.0), (0.6, -0.6), (-0.6, 0.6), (0.5, 0.5))
 WEIGHTS = (2, 1, 1, 1)  # Or the car would wait for good beside a gap that only drift could open.
@@ -42,8 +43,7 @@ def approaches(situation: Situation, side: Side | None) -> list[Approach]:
     """All that are worth trying: the plainest first, and with no side given, the fast one first."""
     fast = situation.kerb.other
     sides = [side] if side else [each for each in (fast, fast.other) if situation.has_lane(each)]
-    moves = [(Planner.CRUISE, 0), *product((Planner.DECELERATE, Planner.ACCELERATE), GAPS_M)]
-    return [Approach(each, *move) for move in moves for each in sides or [fast]]
+    return [Approach(each, *move) for move in MOVES for each in sides or [fast]]
 
 
 def best_approach(situation: Situation, side: Side | None, *, overtaking: bool) -> Approach:

@@ -16,7 +16,7 @@ from drive_stack.inner.settings import Cruise, Settings
 from drive_stack.inner.steps import planners_for, side_for
 from drive_stack.outer.calls import SimulatedLine
 from drive_stack.outer.loop import OuterLoop
-from drive_stack.outer.scheduler import Brief
+from drive_stack.outer.scheduler import Brief, Scheduler
 from drive_stack.outer.template import TemplateScheduler
 from drive_stack.sim.assembly import Deaf
 from drive_stack.sim.episode import run_episode
@@ -74,20 +74,20 @@ def drills_in(seed: int) -> list[Drill]:
 
 
 def roll_out(attempt: Attempt) -> Result:
-    """Drives the drill in closed loop, as the benchmark would, and has its judge decide."""
-    (seed, brief), script = attempt
+    drill, script = attempt
     try:
         selected = {line.planner for line in parse(script).lines}
     except ScriptError:
         return Result()
-    if not selected <= set(planners_for(brief.step, brief.side)):
-        return Result()
-    plan = (brief.step,)
-    scenario = replace(_scene(seed), instructions=(Instruction(plan=plan),))
-    simulator, outer = (
-        Simulator(scenario),
-        OuterLoop(Deaf(), _Opening(script), SimulatedLine(LATENCY_S)),
-    )
+    allowed = selected <= set(planners_for(drill.brief.step, drill.brief.side))
+    return drive_drill(drill, _Opening(script)) if allowed else Result()
+
+
+def drive_drill(drill: Drill, scheduler: Scheduler) -> Result:
+    """In closed loop, as the benchmark would, and with its judge."""
+    plan = (drill.brief.step,)
+    scenario = replace(_scene(drill.seed), instructions=(Instruction(plan=plan),))
+    simulator, outer = Simulator(scenario), OuterLoop(Deaf(), scheduler, SimulatedLine(LATENCY_S))
     run_episode(simulator, _inner(scenario), outer, Transcript())
     drive = simulator.drive()
     assessment = assess(scenario, drive)

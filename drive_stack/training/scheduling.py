@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from drive_stack.training.student import Student
 
 # Generated scenes by seed. Demonstrations come before these, and the benchmark's after them.
-PRACTICE_SEEDS, EXAM_SEEDS = 300_000, 600_000
+PRACTICE_SEEDS, EXAM_SEEDS, TEST_SEEDS = 300_000, 600_000, 900_000
 
 
 class Track:
