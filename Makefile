@@ -1,8 +1,10 @@
 # `make demo` and `make test` each set up .venv first. The first time, that compiles llama.cpp.
 
-PYTHON ?= python3
+# The ROS wheels and Ray have no builds for a newer Python than this.
+TESTED := python$(file < .python-version)
+PYTHON ?= $(TESTED)
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install $(if $(filter $(TESTED),$(PYTHON)),--constraint constraints.txt)
 LEAN_LLAMA := LLAVA_BUILD=OFF;CMAKE_PROJECT_llama.cpp_INCLUDE=$(CURDIR)/resource/lean_llama.cmake
 MESSAGES := $(wildcard ros2_ws/src/drive_msgs/* ros2_ws/src/drive_msgs/*/*)
 
@@ -23,7 +25,7 @@ demo: install
 
 test: install $(STAND_INS)
 	$(BIN)/drive-stack model prepare
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check
@@ -33,7 +35,8 @@ lint: install
 install: .venv/installed
 
 .venv/installed: setup.py pyproject.toml constraints.txt $(MESSAGES)
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed; name one, as in: make demo PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' \
+	  || { echo 'Install $(TESTED), or name a Python from 3.11 up to it: make demo PYTHON=python3.12'; exit 2; }
 	$(PYTHON) -m venv .venv
 	SKBUILD_CMAKE_DEFINE='$(LEAN_LLAMA)' $(INSTALL) llama-cpp-python
 	$(INSTALL) --editable '.[ros,dev]'

@@ -21,11 +21,12 @@ setup(
     version=MANIFEST.findtext("version"),
     description=MANIFEST.findtext("description"),
     license=MANIFEST.findtext("license"),
-    python_requires=">=3.11",
+    python_requires=">=3.11",  # ROS 2 Jazzy brings 3.12, and nuplan-devkit runs on 3.11.
     install_requires=[
         "casadi>=3.7",
         "filelock",
         "gguf>=0.19",
+        "httpcore2!=2.19.*",  # Under huggingface-hub, it overflows on a very long timeout.
         "huggingface-hub",
         "jinja2",
         "lark>=1.1",
@@ -56,6 +57,7 @@ setup(
             "playwright",
             "psutil",
             "pytest",
+            "pytest-xdist",
             "ruff",
             "types-pyyaml",
         ],
