@@ -10,6 +10,7 @@ from mcap import records
 from mcap.stream_reader import StreamReader
 from rosbags import rosbag2
 
+from drive_stack.datasets.damage import check_last_page
 from drive_stack.errors import InputError
 from drive_stack.recording import BAG_FOLDER, SUFFIXES, UNFINISHED_FILE
 
@@ -44,6 +45,8 @@ class Storage:
         return self._salvaged(topics) if self.unfinished else self._indexed(topics)
 
     def _indexed(self, topics: Collection[str]) -> Iterator[Entry]:
+        for file in self.path.glob("*.db3") if self.path.is_dir() else [self.path]:
+            check_last_page(file)
         with rosbag2.Reader(self.path) as bag:
             wanted = [each for each in bag.connections if _name(each.topic) in topics]
             for each, time_ns, data in bag.messages(wanted) if wanted else ():

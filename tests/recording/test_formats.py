@@ -64,7 +64,7 @@ def test_a_newer_format_is_refused(recorded, refusal, tmp_path, verb):
 
 
 @pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])
-@pytest.mark.parametrize("share", [0, 0.001, 0.5, 0.99])
+@pytest.mark.parametrize("share", [0, 0.001, 0.5, 0.99, 0.99999])
 def test_a_copy_that_was_cut_short_is_refused(recorded, refusal, tmp_path, storage, share):
     bag = rewrite(recorded, tmp_path / "cut", storage=storage)
     (file,) = bag.glob("cut.*")

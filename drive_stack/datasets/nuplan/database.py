@@ -9,7 +9,7 @@ from pathlib import Path
 
 from shapely.errors import ShapelyError
 
-from drive_stack.datasets.damage import reading
+from drive_stack.datasets.damage import check_last_page, reading
 
 
 @contextmanager
@@ -20,4 +20,5 @@ def connect(path: Path, what: str) -> Iterator[sqlite3.Connection]:
         reading(path, what, sqlite3.Error, ShapelyError),
         closing(sqlite3.connect(uri, uri=True)) as connection,
     ):
+        check_last_page(path)
         yield connection
