@@ -9,12 +9,12 @@ from __future__ import annotations
 
 import argparse
 import json
-import math
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from drive_stack.cli.arguments import bounded
 from drive_stack.cli.crew import add_crew_options, crew_for
 from drive_stack.errors import InputError
 from drive_stack.training.recipe import Practice, Recipe, Syllabus
@@ -42,17 +42,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="VOICE",
         help="leave this file of the corpus out, to validate on it; may be repeated",
     )
-    add("--epochs", _number(int, 1), Syllabus.epochs, "passes over the corpus, each varied afresh")
-    add("--scenes", _number(int, 0, MOST_SCENES), Syllabus.scenes, "to take scripts from")
+    add("--epochs", bounded(int, 1), Syllabus.epochs, "passes over the corpus, each varied afresh")
+    add("--scenes", bounded(int, 0, MOST_SCENES), Syllabus.scenes, "to take scripts from")
     add("--base", str, Recipe.base, "a Hugging Face causal model's name or folder")
-    add("--rank", _number(int, 1), Recipe.rank, "of the adapter")
-    add("--learning-rate", _number(float, 0, 1), Recipe.learning_rate, "at its peak")
-    add("--batch-size", _number(int, 1), Recipe.batch_size, "examples in a step")
-    add("--noise", _number(float, 0), Recipe.noise, "on embeddings, as a share of their deviation")
-    add("--grpo-steps", _number(int, 0, 1000), Practice.steps, "0 for examples alone")
-    add("--grpo-drills", _number(int, 1, 100), Practice.prompts, "in each step")
-    add("--exam-drills", _number(int, 1, MOST_SCENES), Practice.exam_size, "to choose a checkpoint")
-    add("--seed", _number(int, 0, 2**32 - 1), Recipe.seed, "of augmentation, order and weights")
+    add("--rank", bounded(int, 1), Recipe.rank, "of the adapter")
+    add("--learning-rate", bounded(float, 0, 1), Recipe.learning_rate, "at its peak")
+    add("--batch-size", bounded(int, 1), Recipe.batch_size, "examples in a step")
+    add("--noise", bounded(float, 0), Recipe.noise, "on embeddings, as a share of their deviation")
+    add("--grpo-steps", bounded(int, 0, 1000), Practice.steps, "0 for examples alone")
+    add("--grpo-drills", bounded(int, 1, 100), Practice.prompts, "in each step")
+    add("--exam-drills", bounded(int, 1, MOST_SCENES), Practice.exam_size, "to choose a checkpoint")
+    add("--seed", bounded(int, 0, 2**32 - 1), Recipe.seed, "of augmentation, order and weights")
     add_crew_options(parser)
     parser.add_argument(
         "--merged", action="store_true", help="also write the whole model to OUT/merged"
@@ -85,14 +85,3 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.merged:
         Student(recipe, adapter).save_merged(arguments.out / "merged")
     print(json.dumps({"path": str(adapter)}) if arguments.json else adapter)
-
-
-def _number(
-    kind: Callable[[str], float], least: float, most: float = math.inf
-) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not (least <= kind(text) <= most and math.isfinite(kind(text))):
-            raise argparse.ArgumentTypeError(f"{text} is not from {least} to {most}")
-        return kind(text)
-
-    return number

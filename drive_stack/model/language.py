@@ -16,9 +16,9 @@ from drive_stack.outer.template import repertoire
 from schedulingdsl import decoding_grammar
 
 MAX_UTTERANCE_BYTES = 600
-# Both were chosen on training voices that were held out, as docs/model.md describes.
+# Both were chosen on utterances that were held out of training, as docs/model.md describes.
 TEMPERATURE = 1.3
-MIN_CONFIDENCE = 0.9
+MIN_CONFIDENCE = 0.8
 
 ASK_AGAIN = "I'm not sure what you would like the car to do. Could you say it another way?"
 ASK_UNIT = "Is that {} in km/h, mph or m/s? Please say it again with the unit."

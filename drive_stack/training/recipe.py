@@ -1,4 +1,4 @@
-"""The settings of a training run. The defaults are those of the shipped adapter."""
+"""The settings of a training run. The defaults are sized for a GPU."""
 
 from dataclasses import dataclass
 
