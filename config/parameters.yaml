@@ -23,6 +23,8 @@
     realtime: true               # false: lockstep, in which the world waits for both loops.
     patience_s: 20.0             # How long a loop may keep the bridge waiting.
     # out: runs/first            # A new or empty folder for the result; under runs/ if unset.
+    # probe: extrapolator        # A driving agent to probe beside the run, as in `probe causal`.
+    probe_delta: 0.1             # Its false sideways velocity, as a share of the speed.
     await_model: true            # false: start at once, while the model loads.
 
     # The outer loop

@@ -20,6 +20,7 @@ PACKAGE = "drive_msgs/msg/"
 _FILES = sorted(Path(__file__).with_name("msg").glob("*.msg"))
 _TEXTS = {
     "builtin_interfaces/msg/Time": "int32 sec\nuint32 nanosec\n",
+    "std_msgs/msg/String": "string data\n",
     "std_msgs/msg/Header": "builtin_interfaces/Time stamp\nstring frame_id\n",
     **{PACKAGE + path.stem: path.read_text(encoding="utf-8") for path in _FILES},
 }

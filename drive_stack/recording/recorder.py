@@ -10,7 +10,7 @@ from drive_stack.messages.driving import to_status
 from drive_stack.messages.fields import NANOSECONDS, Message, to_nanoseconds
 from drive_stack.messages.scenario import scenario_msg
 from drive_stack.recording import BAG_FOLDER
-from drive_stack.recording.definitions import msg
+from drive_stack.recording.definitions import STORE, msg
 from drive_stack.recording.predicates import LineFollower
 from drive_stack.recording.writer import BagWriter
 from drive_stack.world.scenario import Scenario
@@ -75,6 +75,9 @@ class Recorder:
         if said not in self._replies:
             self._replies.append(said)
             self.add("reply", reply, stamp_ns)
+
+    def add_trace(self, line: str) -> None:
+        self.add("probe", STORE.types["std_msgs/msg/String"](data=line))
 
     def add(self, topic: str, message: Message, stamp_ns: int = 0) -> None:
         """At the time of the latest tick, or at `stamp_ns` if it has overtaken its own."""

@@ -7,6 +7,7 @@ import math
 import sys
 import time
 from collections import deque
+from dataclasses import astuple
 from pathlib import Path
 
 from drive_msgs import msg
@@ -21,12 +22,14 @@ from drive_stack.messages.driving import scene_msg, to_control, to_status
 from drive_stack.messages.fields import to_seconds
 from drive_stack.messages.roadmap import map_msg
 from drive_stack.options import Options
+from drive_stack.probes.live import LiveProbe
+from drive_stack.probes.settings import Examination
 from drive_stack.recording import BAG_FOLDER
 from drive_stack.recording.recorder import Recorder
 from drive_stack.ros import topics
 from drive_stack.ros.attendance import Attendance
 from drive_stack.ros.node import every, read_parameters, run_node
-from drive_stack.ros.parameters import BRIDGE, INNER_LOOP, Timing
+from drive_stack.ros.parameters import BRIDGE, INNER_LOOP, Probing, Timing
 from drive_stack.ros.reception import receive_instructions
 from drive_stack.ros.tap import Tap
 from drive_stack.ros.understudy import Understudy
@@ -48,6 +51,8 @@ class BridgeNode:
         self._realtime = timing.realtime
         scenario = build_scenario(self._options)
         self._simulator = Simulator(scenario, Traffic(self._options.traffic))
+        agent, delta = astuple(read_parameters(node, Probing))
+        self._probe = LiveProbe(Examination(agent, delta), scenario) if agent else None
         self._transcript = Transcript(lambda event: print(event, flush=True))
         self._folder: Path | None = None  # Claimed when the scenario starts.
         self._ended_at: float | None = None  # On the steady clock.
@@ -135,6 +140,8 @@ class BridgeNode:
         self._folder = claim_folder(self._options.out or fresh)
         self._tap = Tap(self._node, Recorder(self._folder))
         self._tap.recorder.add_scenario(self._simulator.scenario)
+        if self._probe:
+            self._probe.begin(self._folder, self._tap.recorder.add_trace)
         mode = "real time" if self._realtime else "lockstep"
         print(
             f"Driving {self._simulator.scenario.name} in {mode} as {namespace}. "
@@ -168,10 +175,14 @@ class BridgeNode:
             self._tick.publish(tick)
         self._clock.publish(Clock(clock=scene.header.stamp))
         self._scene.publish(scene)
+        if self._probe:
+            self._probe.observe(observation)
 
     def _finish(self, folder: Path) -> None:
         simulator, transcript = self._simulator, self._transcript
         self._stand_in(self._understudy.close(transcript.statuses[-1]))
+        if self._probe:
+            self._probe.finish()
         self._tap.recorder.close()
         scenario, drive = simulator.scenario, simulator.drive()
         result = build_result(self._options, scenario, drive, transcript)

@@ -30,6 +30,7 @@ from drive_stack.ros.parameters import (
     OUTER_LOOP,
     RECORDER,
     ModelWatch,
+    Probing,
     Timing,
     Value,
     Viewing,
@@ -87,7 +88,7 @@ def describe(arguments: Mapping[str, str]) -> list[Process]:
     remaps = [f"__ns:=/sim_{secrets.token_hex(3)}", *(f"/{t}:={t}" for t in _GLOBAL_TOPICS)]
     site, clocked = Site(remaps, isolate(os.environ)), {"use_sim_time": True}
     processes = [
-        site.node(BRIDGE, given.values(Options, Timing)),
+        site.node(BRIDGE, given.values(Options, Timing, Probing)),
         site.node(INNER_LOOP, given.values(Settings, Timing) | clocked),
         site.node(OUTER_LOOP, given.values(Options, Timing, ModelWatch) | clocked),
     ]

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from drive_stack.errors import InputError
 from drive_stack.inner.settings import Settings
 from drive_stack.options import CHOICES, Options
+from drive_stack.probes.settings import Examination
 from drive_stack.ros.arguments import DEFAULTS_FILE, PARAMS_FILE, Argument
 from drive_stack.ros.vehicle.parameters import Chassis, Operation, Wiring
 from drive_stack.yamlfile import convert, read_yaml
@@ -50,10 +51,19 @@ class Viewing:
             raise InputError(f"page_port is from 0 to {LAST_PORT}, not {self.page_port}")
 
 
+@dataclass(frozen=True)
+class Probing:
+    probe: str | None = None
+    probe_delta: float = Examination.delta
+
+    def __post_init__(self) -> None:
+        Examination(self.probe or "", self.probe_delta)
+
+
 Group = TypeVar("Group")
 Value = bool | float | str
 GROUPS: tuple[type[Any], ...] = (
-    *(Options, Settings, Timing, ModelWatch, Viewing),
+    *(Options, Settings, Timing, ModelWatch, Viewing, Probing),
     *(Chassis, Operation, Wiring),
 )
 

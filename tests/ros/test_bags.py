@@ -6,6 +6,7 @@ import time
 from drive_msgs import msg
 from rclpy.serialization import deserialize_message
 from rosbags.rosbag2 import Reader
+from std_msgs.msg import String
 
 from drive_stack.recording.reader import Bag
 from tests.recording.bags import SCENE, TEMPLATE, drive_of
@@ -51,6 +52,23 @@ def test_a_bag_played_in_lockstep_is_recorded_as_run_records_it(launch, tmp_path
         assert ours[topic] == theirs[topic], topic
     for topic in ("/call", "/reply"):  # These may overtake their tick.
         assert [each for _, each in ours[topic]] == [each for _, each in theirs[topic]]
+
+
+def test_a_probe_leaves_traces_in_the_bag_and_changes_no_driving(launch, tmp_path):
+    scene, alone = tmp_path / "pass.yaml", tmp_path / "alone"
+    scene.write_text(SCENE)
+    command("run", scene, *TEMPLATE, "--out", alone, check=True)
+    nodes = launch(scenario=scene, probe="extrapolator", realtime="false", **TYPED)
+    assert nodes.finish() == 0, nodes.output
+    out = nodes.folder / "out"
+    assert drive_of(out) == drive_of(alone)
+    assert replayed(out)["matched"] == 91
+
+    with Reader(out / "bag") as bag:
+        probed = bag.messages(bag.topics["/probe"].connections)
+        traces = [deserialize_message(data, String).data for *_, data in probed]
+    assert traces == (out / "probe/traces.jsonl").read_text().splitlines()
+    assert json.loads(traces[0])["agent"] == "extrapolator"
 
 
 def test_a_killed_launch_replays_with_its_late_scenes_and_orders(launch, tmp_path):

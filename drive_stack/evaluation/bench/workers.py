@@ -109,10 +109,10 @@ class Crew:
 
 
 def local_process() -> Executor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_settle_in)
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=settle_in)
 
 
-def _settle_in() -> None:
+def settle_in() -> None:
     """One thread of arithmetic, no notice of Ctrl-C, and no life beyond the parent's."""
     os.environ.update(dict.fromkeys(THREAD_COUNTS, "1"))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
