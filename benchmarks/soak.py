@@ -3,8 +3,10 @@
 Usage: python benchmarks/soak.py SECONDS [NAME:=VALUE ...]
 
 The names are those of the vehicle launch. Everything stays on loopback. A scene's latency runs from
-its stamp, taken just before it is sent, until its control is back in this process. It has missed
-its deadline if that takes more than a period, or if no control answers it.
+its stamp, taken just before it is sent, until its control is sent, until DDS has received that in
+this process, and until a Python callback has it. The scene has missed its deadline if the last
+takes more than a period, or if no control answers it. The dummy takes the lowest real-time
+priority, so that its own waits for a core are not counted.
 """
 
 import gc
@@ -25,11 +27,13 @@ from std_srvs.srv import SetBool
 from drive_stack.cli.launch import read_assignments
 from drive_stack.datasets.synthetic.scenario_file import from_mapping
 from drive_stack.messages.fields import to_nanoseconds
+from drive_stack.model.language import MAX_UTTERANCE_BYTES
 from drive_stack.model.store import resolve
 from drive_stack.ros import topics
 from drive_stack.ros.isolation import isolate
 from drive_stack.ros.vehicle.dummy import DummyVehicle
 from drive_stack.ros.vehicle.parameters import Operation, Wiring
+from drive_stack.ros.vehicle.priority import claim_priority
 from drive_stack.sim.simulator import Traffic
 from drive_stack.sim.substeps import SubstepSimulator
 from drive_stack.world.scenario import FRAME_S
@@ -38,9 +42,12 @@ STARTUP_S = 120.0
 SPEED_MPS = 15.0
 ROUNDS = 10  # Memory is sampled between them.
 AHEAD = 2  # Utterances that wait for the model, so that it always has the next.
-CHAT = ("What a lovely day it is", "Could you turn the radio down?", "Did you see the game?")
+REMARKS = ("What a lovely day it is. ", "I like this song. ", "Did you see the game? ")
+# A reply waits for the next tick. Long calls make that pause a small share of the model's time.
+CHAT = [remark * (MAX_UTTERANCE_BYTES // len(remark)) for remark in REMARKS]
 WISHES = ("Could you move over to the left?", "Back to the right lane, please")
 WISH_EVERY_S = 15.0
+STAGES = ("sent", "received", "handled")
 
 
 def motorway(duration_s):
@@ -55,7 +62,7 @@ def motorway(duration_s):
 
 class Soak:
     def __init__(self, node):
-        self.sent_ns, self.latency_s, self.agents, self.call_s = [], {}, [], []
+        self.sent_ns, self.latency_ms, self.agents, self.call_s = [], {}, [], []
         self.modes, self.health, self.scripts = set(), {}, 0
         self._node, self._executor = node, SingleThreadedExecutor()
         self._executor.add_node(node)
@@ -81,7 +88,7 @@ class Soak:
         topics.VEHICLE_CONTROL.subscribe(self._node, self._on_control)
         topics.ENGAGEMENT.subscribe(self._node, lambda message: self.modes.add(message.mode))
         topics.CALL.subscribe(self._node, self._on_call)
-        self._await(lambda: self.latency_s, "a control")
+        self._await(lambda: self.latency_ms, "a control")
         send = vehicle.send
 
         def send_and_note(scene):
@@ -117,9 +124,10 @@ class Soak:
                 sys.exit(f"gave up waiting for {what}: {self.health}")
             self._executor.spin_once(0.05)
 
-    def _on_control(self, control):
+    def _on_control(self, control, delivery):
         stamp_ns = to_nanoseconds(control.header.stamp)
-        self.latency_s.setdefault(stamp_ns, (time.time_ns() - stamp_ns) / 1e9)
+        times_ns = delivery["source_timestamp"], delivery["received_timestamp"], time.time_ns()
+        self.latency_ms.setdefault(stamp_ns, [(each - stamp_ns) / 1e6 for each in times_ns])
 
     def _on_call(self, call):
         self.call_s.append(call.latency_s)
@@ -139,13 +147,15 @@ def memory_mb(launch):
 
 def summarize(soak, period_s, duration_s, memory):
     answerable = soak.sent_ns[:-1]  # The last may still be on its way.
-    latency_ms = 1e3 * np.array([soak.latency_s.get(stamp, np.inf) for stamp in answerable])
-    missed = np.count_nonzero(latency_ms > 1e3 * period_s)
-    p50, p99, worst = np.percentile(latency_ms, [50, 99, 100], method="higher")
+    never = [np.inf] * len(STAGES)
+    latency_ms = np.array([soak.latency_ms.get(stamp, never) for stamp in answerable])
+    missed = np.count_nonzero(latency_ms[:, -1] > 1e3 * period_s)
     due = round(duration_s / period_s)
     print(f"scenes            {len(soak.sent_ns)} of {due}, with {np.mean(soak.agents):.0f} agents")
     print(f"missed deadlines  {missed}, or {missed / len(latency_ms):.3%}")
-    print(f"scene to control  p50 {p50:.2f} ms, p99 {p99:.2f} ms, worst {worst:.2f} ms")
+    for stage, each in zip(STAGES, latency_ms.T, strict=True):
+        p50, p99, worst = np.percentile(each, [50, 99, 100], method="higher")
+        print(f"control {stage:10}p50 {p50:.2f} ms, p99 {p99:.2f} ms, worst {worst:.2f} ms")
     print(f"modes             {', '.join(sorted(soak.modes))}")
     busy = sum(soak.call_s) / duration_s
     print(f"model             busy {busy:.0%}, {len(soak.call_s)} calls, {soak.scripts} scripts")
@@ -165,12 +175,14 @@ def main(duration_s, words):
     os.environ.clear()
     os.environ.update(isolated)
     rclpy.init(args=["--ros-args", "--disable-external-lib-logs"])
-    soak = Soak(rclpy.create_node("soak", namespace=given.get("namespace", Wiring.namespace)))
+    node = rclpy.create_node("soak", namespace=given.get("namespace", Wiring.namespace))
+    soak = Soak(node)
     with subprocess.Popen(
         [sys.executable, "-m", "drive_stack", "launch", "vehicle", *words]
     ) as launch:
         try:
             soak.start(simulator)
+            claim_priority(node, min(int(given.get("priority", Operation.priority)), 1))
             memory = [memory_mb(launch)]
             for _ in range(ROUNDS):
                 soak.run(duration_s / ROUNDS)

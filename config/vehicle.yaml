@@ -11,6 +11,7 @@
     rate_hz: 20.0                # How often scenes come, from 10 to 50.
     command_timeout_s: 0.3       # After this long without a control, the backstop stops the car.
     resume_after_fault: false    # true: drive on unasked, after a second of good input.
+    priority: 40                 # Of the inner loop under SCHED_FIFO, where permitted; 0 for none.
     # out: runs/monday           # A new or empty folder to record a bag in; none if unset.
 
     # The car, by default a Chrysler Pacifica
@@ -19,7 +20,7 @@
     wheelbase_m: 3.089           # From axle to axle.
     rear_overhang_m: 1.127       # From the rear axle to the rear bumper.
     accel_lag_s: 0.2             # The time constant of throttle and brake.
-    steer_lag_s: 0.05            # The time constant of the steering.
+    steer_lag_s: 0.4             # The steering's dead time plus time constant; if unsure, more.
     max_steer_rad: 0.61          # At the tyres.
     max_brake_mps2: 8.0          # What the emergency brake asks for; at least 6.
     max_accel_mps2: 3.0          # The most that a control asks for. Plans keep to 1.9.

@@ -9,14 +9,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from drive_stack.datasets.synthetic.spec import Request
-from drive_stack.errors import InputError
-from drive_stack.world.plan import parse_plan
+from drive_stack.datasets.synthetic.spec import MANY, Request
+from drive_stack.recording.instructions_file import FORMAT, Format, to_instructions
 from drive_stack.world.scenario import Instruction
 from drive_stack.yamlfile import read_yaml
-from schedulingdsl import ScriptError, parse
-
-FORMAT = 1
 
 
 def _token(typed: str) -> str:
@@ -26,12 +22,6 @@ def _token(typed: str) -> str:
     return token
 
 
-def _readable(version: int) -> int:
-    if version != FORMAT:
-        raise ValueError(f"this version reads 'format: {FORMAT}', not {version}")
-    return version
-
-
 @dataclass(frozen=True, kw_only=True)
 class _Entry(Request):
     token: Annotated[str, AfterValidator(_token)]
@@ -39,20 +29,14 @@ class _Entry(Request):
 
 @dataclass(frozen=True, kw_only=True)
 class _File:
-    format: Annotated[int, AfterValidator(_readable)] = FORMAT
-    instructions: tuple[_Entry, ...]
+    format: Format = FORMAT
+    instructions: Annotated[tuple[_Entry, ...], MANY]
 
 
 def read_instructions(path: str | Path) -> dict[str, list[Instruction]]:
     """By scenario token, each in order of time."""
+    entries = read_yaml(path, _File).instructions
     by_token: dict[str, list[Instruction]] = {}
-    for number, entry in enumerate(read_yaml(path, _File).instructions, 1):
-        try:
-            plan = parse_plan(entry.plan) if entry.plan else None
-            if entry.script.strip():
-                parse(entry.script)
-        except (InputError, ScriptError) as error:
-            raise InputError(f"{path}, instructions, entry {number}: {error}") from None
-        instruction = Instruction(entry.at, entry.say.strip(), plan, entry.script.strip())
+    for entry, instruction in zip(entries, to_instructions(entries, path), strict=True):
         by_token.setdefault(entry.token, []).append(instruction)
     return {token: sorted(given, key=lambda each: each.at_s) for token, given in by_token.items()}

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator
@@ -23,28 +26,38 @@ def _readable(version: int) -> int:
     return version
 
 
+Format = Annotated[int, AfterValidator(_readable)]
+
+
 @dataclass(frozen=True)
 class _File:
     instructions: Annotated[tuple[Request, ...], MANY]
     keep: bool = True  # The scenario's own.
-    format: Annotated[int, AfterValidator(_readable)] = FORMAT
+    format: Format = FORMAT
 
 
 def amended(scenario: Scenario, path: str) -> Scenario:
     """An entry takes the place of what the scenario gives at the same time."""
     file = read_yaml(path, _File)
-    added = []
-    for number, request in enumerate(file.instructions, 1):
-        try:
-            added.append(_instruction(request, scenario.duration_s))
-        except (InputError, ScriptError) as error:
-            raise InputError(f"{path}, instructions, entry {number}: {error}") from None
+    added = to_instructions(file.instructions, path, scenario.duration_s)
     kept = [
         own
         for own in scenario.instructions
         if file.keep and all(abs(own.at_s - new.at_s) >= FRAME_S / 2 for new in added)
     ]
     return replace(scenario, instructions=tuple(sorted(kept + added, key=lambda each: each.at_s)))
+
+
+def to_instructions(
+    requests: Iterable[Request], path: str | Path, duration_s: float = math.inf
+) -> list[Instruction]:
+    instructions = []
+    for number, request in enumerate(requests, 1):
+        try:
+            instructions.append(_instruction(request, duration_s))
+        except (InputError, ScriptError) as error:
+            raise InputError(f"{path}, instructions, entry {number}: {error}") from None
+    return instructions
 
 
 def _instruction(request: Request, duration_s: float) -> Instruction:

@@ -67,7 +67,7 @@ def test_a_bad_entry_is_refused_before_any_scenario_runs(booked, entry, cause):
 
 
 def test_a_later_format_is_refused(booked):
-    with pytest.raises(InputError, match="reads 'format: 1', not 2"):
+    with pytest.raises(InputError, match="have format 2; this release reads 1"):
         booked("format: 2\ninstructions: []")
 
 

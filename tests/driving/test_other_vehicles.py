@@ -31,7 +31,7 @@ def drive(vehicle, substeps, where, plan="", planner=""):
     orders = [Order(1, parse_plan(plan), script=f"true.then({planner})")] if plan else []
     while not simulator.finished:
         decision, orders = loop.step(simulator.observe(), orders), []
-        assert not (decision.status.fault or decision.status.emergency)
+        assert decision.status.fault == decision.status.emergency == ""
         simulator.advance(decision.control)
     return scenario, simulator.drive().ego, decision.status.progress
 

@@ -1,7 +1,9 @@
 """One vehicle launch with a dummy vehicle on it, shared by tests that each begin by engaging."""
 
+import os
 import threading
 import time
+from contextlib import suppress
 
 from drive_msgs.action import Instruct
 from rclpy.action import ActionClient
@@ -57,7 +59,7 @@ class Garage:
         self._action = ActionClient(node, Instruct, topics.INSTRUCT)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
-        self._spinner = threading.Thread(target=self._executor.spin, daemon=True)
+        self._spinner = threading.Thread(target=self._spin, daemon=True)
         self._spinner.start()
         self.launch = Launch(folder, ARGUMENTS, "vehicle")
 
@@ -150,6 +152,12 @@ class Garage:
         process.kill()
         wait_until(lambda: is_gone(process))
         self.launch.await_text(f"{name} has died (signal 9, Killed); starting it again")
+
+    def _spin(self):
+        """A real vehicle's scenes do not wait for a core while nodes restart."""
+        with suppress(PermissionError):
+            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
+        self._executor.spin()
 
     def _on_diagnostics(self, array):
         self.health |= {each.name.removeprefix("drive_stack: "): each for each in array.status}

@@ -1,6 +1,7 @@
 """The vehicle launch against a dummy vehicle, while its input fails and its nodes die."""
 
 import math
+import os
 import re
 from http.client import HTTPConnection
 
@@ -52,6 +53,16 @@ def test_nothing_is_commanded_until_it_is_engaged(garage):
     values = garage.await_health("inner_loop", "")
     assert values["mode"] == "driving"
     assert float(values["tick_ms_p99"]) > 0
+
+
+def test_only_the_nodes_that_drive_run_in_real_time(garage):
+    priorities = {
+        name: {os.sched_getparam(thread.id).sched_priority for thread in process.threads()}
+        for name, process in garage.launch.nodes().items()
+    }
+    raised = {name: each for name, each in priorities.items() if each != {0}}
+    refused = "priority 40 is not permitted" in garage.launch.output
+    assert raised == ({} if refused else {"inner_loop": {40}, "backstop": {41}})
 
 
 def test_an_override_disengages_until_it_is_engaged_again(car):

@@ -18,8 +18,6 @@ _CHOICES = {
     "unseen_light": ("red", "unknown"),
     "driving_side": ("auto", "left", "right"),
 }
-# As slow as Autoware's simulated vehicle. Too short a lag makes a car weave; too long does not.
-_SLOW_STEERING = {"steer_lag_s": "0.4"}
 _NOTES = {
     "map_path": "Autoware's map folder, or an .osm file in one. Required.",
     "output": "trajectory: Autoware's follower drives. control: we take its place too.",
@@ -64,7 +62,4 @@ def autoware_arguments() -> list[Argument]:
         Argument(each.name, str(each.default or ""), _NOTES.get(each.name, "Autoware's topic."))
         for each in fields(Adapter)
     ]
-    return own + [
-        each._replace(default=_SLOW_STEERING.get(each.name, each.default))
-        for each in vehicle_arguments()
-    ]
+    return own + vehicle_arguments()

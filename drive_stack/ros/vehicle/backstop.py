@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 
 from drive_msgs import msg
 from rclpy.node import Node
@@ -16,6 +17,7 @@ from drive_stack.ros.parameters import BACKSTOP
 from drive_stack.ros.ticker import Ticker
 from drive_stack.ros.vehicle.commands import Commands
 from drive_stack.ros.vehicle.inputs import MapDock, read_scene, read_setup, watch_override
+from drive_stack.ros.vehicle.priority import claim_priority
 
 CAUSE = "the inner loop has stopped commanding it"
 
@@ -28,6 +30,7 @@ class BackstopNode:
         self._armed = False  # The car was engaged, and nobody has taken it back since.
         self._active = False
         self._silent_s = 0.0  # Counted in ticks, so that a stall of this node does not add to it.
+        self._heard_at = 0.0  # On the steady clock, by which the inner loop knows that it stalled.
         self._mode = msg.Engagement.MODE_SHADOW
 
         self._commands = Commands(node, chassis.max_accel_mps2)
@@ -41,9 +44,11 @@ class BackstopNode:
         topics.ENGAGEMENT.subscribe(node, self._on_engagement)
         every(node, self._period_s, self._on_timer)
         report(node, self._health)
+        # Above the inner loop, which could otherwise keep it from a core by spinning.
+        claim_priority(node, operation.priority and operation.priority + 1)
 
     def _on_engagement(self, message: msg.Engagement) -> None:
-        self._mode = message.mode
+        self._mode, self._heard_at = message.mode, time.monotonic()
         if message.engaged:
             self._armed, self._active, self._silent_s = True, False, 0.0
         elif message.mode == message.MODE_RELEASED:
@@ -60,7 +65,8 @@ class BackstopNode:
         if self._active or self._mode != msg.Engagement.MODE_DRIVING or not ticker.loaded:
             self._maps.load(commanding=self._active)
         self._silent_s += self._period_s
-        gone = self._silent_s > self._timeout_s or self._mode == msg.Engagement.MODE_SHADOW
+        silent_s = min(self._silent_s, time.monotonic() - self._heard_at)
+        gone = silent_s > self._timeout_s or self._mode == msg.Engagement.MODE_SHADOW
         if self._armed and gone and not self._active and ticker.loaded:
             self._active = True
             ticker.restart()

@@ -23,6 +23,7 @@ from drive_stack.ros.parameters import INNER_LOOP
 from drive_stack.ros.ticker import Ticker
 from drive_stack.ros.vehicle.commands import Commands
 from drive_stack.ros.vehicle.inputs import MapDock, read_fresh_scene, read_setup, watch_override
+from drive_stack.ros.vehicle.priority import claim_priority
 from drive_stack.ros.witness import Witness
 
 SHADOW, DRIVING = msg.Engagement.MODE_SHADOW, msg.Engagement.MODE_DRIVING
@@ -58,6 +59,7 @@ class VehicleLoopNode:
         node.create_service(SetBool, topics.ENGAGE, self._on_engage)
         every(node, POLL_S, self._tend_map)
         report(node, self._health)
+        claim_priority(node, self._operation.priority)
         self._enter(SHADOW, "the inner loop has started")
 
     @property

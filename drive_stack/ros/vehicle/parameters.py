@@ -27,11 +27,13 @@ _RANGES = {
     "max_speed_mps": (3.0, 40.0),
     "rate_hz": (10.0, 50.0),
     "command_timeout_s": (0.3, 10.0),
+    "priority": (0, 98),
 }
 
 
 @dataclass(frozen=True)
 class Chassis(Vehicle):
+    steer_lag_s: float = 0.4  # Too short a lag makes a car weave; too long does not.
     max_accel_mps2: float = 3.0
     max_speed_mps: float = 40.0
 
@@ -46,6 +48,7 @@ class Operation:
     rate_hz: float = 20.0
     command_timeout_s: float = 0.3
     resume_after_fault: bool = False
+    priority: int = 40
     out: str | None = None
 
     def __post_init__(self) -> None:
