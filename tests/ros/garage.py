@@ -120,14 +120,17 @@ class Garage:
     def instruct(self, feedback=None, **goal):
         """Returns the goal's handle."""
         self._action.wait_for_server()
-        future = self._action.send_goal_async(Instruct.Goal(**goal), feedback)
-        wait_until(future.done)
-        return future.result()
+        return self.ask(self._action.send_goal_async, Instruct.Goal(**goal), feedback)
 
     def result_of(self, handle):
-        future = handle.get_result_async()
-        wait_until(future.done)
-        return future.result()
+        return self.ask(handle.get_result_async)
+
+    def ask(self, request, *arguments):
+        """On the executor's thread, since rclpy drops an answer that overtakes its request."""
+        futures = []
+        self._executor.create_task(lambda: futures.append(request(*arguments)))
+        wait_until(lambda: futures and futures[0].done())
+        return futures[0].result()
 
     def await_said(self, text):
         wait_until(lambda: any(text in reply.text for reply in list(self.said)))

@@ -56,7 +56,8 @@ def test_every_instruction_on_the_topic_is_answered(ros, launch, tmp_path, realt
         node, lambda reply: outcomes.update({reply.instruction_id: reply.outcome})
     )
     instructions = topics.INSTRUCTION.publisher(node)
-    wait_until(instructions.get_subscription_count)
+    # In real time the cabin listens too, and may be found first.
+    wait_until(lambda: instructions.get_subscription_count() > (realtime == "true"))
     instructions.publish(msg.Instruction(id="plan", plan=[msg.Step(action="fly")]))
     instructions.publish(msg.Instruction(id="script", script="true.then(Fly)"))
     instructions.publish(msg.Instruction(id="words", text="Left"))

@@ -219,7 +219,7 @@ def test_the_action_gives_feedback_and_can_be_cancelled(car):
     )
     wait_until(lambda: any(each.progress.step == 1 for each in feedback))
     assert "I will wait 0.3 s, then wait 99 s." in [each.text for each in feedback]
-    handle.cancel_goal_async()
+    car.ask(handle.cancel_goal_async)
     ended = car.result_of(handle)
     assert (ended.status, ended.result.outcome) == (GoalStatus.STATUS_CANCELED, "cancelled")
 
