@@ -22,6 +22,7 @@ STEERING_LATE_S = 0.35  # Found by trial. The tyres turn by two thirds of what t
 OVERSTEER = np.repeat([1.0, -2.0, 1.0, 0.0], [HORIZON, HORIZON, HORIZON, 5 * HORIZON + 1])
 OVERRUN_M = 0.4  # Less than the driver leaves before a line. With none, the last metre is a crawl.
 LANDING_S = 0.6  # How quickly the room before a stop may be used up.
+SURGE_MPS2 = 0.45  # The tracker is asked for this much more than the car does, or it would jerk.
 
 
 def for_tracker(path: Floats) -> Floats:
@@ -32,6 +33,7 @@ def for_tracker(path: Floats) -> Floats:
     planned_steer = np.interp(TIMES, times, path[:, lqr.STEER], right=0.0)
 
     speed = np.minimum(planned_speed, _landing_speeds(planned_speed, accel))
+    speed = np.minimum(speed, speed[0] + TIMES * (max(accel, 0.0) + SURGE_MPS2) / SPEED_GAIN)
     steer = np.interp(_integral(speed), _integral(planned_speed), planned_steer)
     steer += OVERSTEER * STEERING_LATE_S * (planned_steer[1] - planned_steer[0]) / FRAME_S
     heading = heading + _integral(speed * np.tan(steer) / PACIFICA.wheelbase_m)
