@@ -14,6 +14,7 @@ from drive_stack.world.side import Side, Turn
 
 BEHIND_M, AHEAD_M = 80.0, 500.0
 RENEW_M = 250.0  # A corridor is replaced when less than this is left of it.
+KEPT_CORRIDORS = 16  # Or memory would grow with the distance driven.
 LOST_M, LOST_RAD = 6.0, 1.2
 ROUTE_BONUS_M = 1.5
 PREPARE_M = 150.0  # How long before a fork the route's lane is sought.
@@ -53,8 +54,8 @@ class Router:
             behind, ahead = list(self._walk_back(lane)), list(self._walk(lane))
             corridor = Corridor(self._roadmap, behind[::-1] + ahead, self._unposted_limit_mps)
             complete = not self._roadmap.successors(ahead[-1])
-            if len(self._corridors) > 500:
-                self._corridors.clear()
+            recent = list(dict.fromkeys(self._corridors.values()))[-KEPT_CORRIDORS:]
+            self._corridors = {id_: each for id_, each in self._corridors.items() if each in recent}
             for each, start in zip(ahead, corridor.starts[len(behind) :], strict=True):
                 left_m = corridor.path.length - start - each.path.length
                 if each is lane or complete or left_m > RENEW_M:
