@@ -65,7 +65,7 @@ def grouped(lanes: Sequence[Lane]) -> list[Lane]:
     marked = list(lanes)
     for label in range(count):
         members = np.flatnonzero(labels == label)
-        first = lanes[members[0]]
+        first = lanes[int(members[0])]
         _, leftward = first.path.project(np.array([_middle(lanes[i]) for i in members.tolist()]))
         for index, i in enumerate(members[np.argsort(-leftward)].tolist()):
             connector = lanes[i].junction or bool(branches[i].any())

@@ -22,7 +22,7 @@ def misfit(lane: Lane, poses: Floats) -> Floats:
     """The squared distance from a lane's centreline, with heading counted in."""
     s, d, heading_error = fit(lane, poses)
     overshoot = s - np.clip(s, 0.0, lane.path.length)
-    return d**2 + overshoot**2 + (HEADING_WEIGHT_M * heading_error) ** 2
+    return np.asarray(d**2 + overshoot**2 + (HEADING_WEIGHT_M * heading_error) ** 2)
 
 
 def carry_on(scenario: Scenario, lane: Lane, *, ahead: bool) -> list[Lane]:

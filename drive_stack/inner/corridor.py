@@ -78,7 +78,7 @@ class Corridor:
 
     def room(self, side: Side, where: slice | Ints) -> Floats:
         """The distance to the lane's edge, where the map makes it wide enough to believe."""
-        return np.maximum(self.half_width[side][where], NARROWEST_HALF_M)
+        return np.asarray(np.maximum(self.half_width[side][where], NARROWEST_HALF_M))
 
     def beside(self, side: Side) -> Beside:
         if side not in self._beside:

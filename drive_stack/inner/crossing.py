@@ -73,7 +73,7 @@ def find_crossers(
         rolling = max(2 * (room - standoff_m) / clear_s - view.speed, 0.0) * (not walker[i, 0])
         speed = np.full(len(TIMES), min(rolling, view.speed))
         limit = near - vehicle.axle_to_front_m - speed * (clear_s - TIMES)
-        cause = f"{view.name(rows[i])} crossing"
+        cause = f"{view.name(int(rows[i]))} crossing"
         leads.append(Lead(cause, limit, speed, clear_s >= TIMES, standoff_m, haste=BRISK))
     return sorted(leads, key=lambda lead: lead.limit[0])[:2]
 

@@ -142,7 +142,8 @@ def speeds_ahead(speed: Floats, accel: Floats, times: Floats) -> Floats:
     """Speeds by agent and time. Braking is believed in full, and speeding up by half."""
     lasts_s = np.where(accel < -HARD_BRAKING_MPS2, np.inf, BRAKING_LASTS_S)
     believed = _beyond(accel, ACCEL_NOISE_MPS2) * np.where(accel > 0, 0.5, 1.0)
-    return np.maximum(speed[:, None] + believed[:, None] * np.minimum(times, lasts_s[:, None]), 0)
+    gained = believed[:, None] * np.minimum(times, lasts_s[:, None])
+    return np.asarray(np.maximum(speed[:, None] + gained, 0))
 
 
 def travelled(speeds: Floats, step_s: float) -> Floats:

@@ -69,7 +69,7 @@ def write_report(
         table=table,
         mfd=_dots([(each.delta, each.mfd.mean) for each in offsets if each.delta and each.mfd]),
         rid=_dots([(each.delta, each.rid.mean) for each in offsets if each.delta and each.rid]),
-        scenes=[_scene(*ranked[i], summary.delta) for i in shown],
+        scenes=[_scene(*ranked[int(i)], summary.delta) for i in shown],
         deviation_m=deviation_m,
         contradicts=contradicts,
     )

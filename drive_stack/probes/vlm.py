@@ -32,7 +32,7 @@ class Ablation:
 def load(name: str, dtype: torch.dtype, attention: str | None = None) -> tuple[Any, Any]:
     """The processor and the model."""
     try:
-        processor = transformers.AutoProcessor.from_pretrained(name)  # type: ignore[no-untyped-call]
+        processor = transformers.AutoProcessor.from_pretrained(name)
         model = transformers.AutoModelForImageTextToText.from_pretrained(
             name, dtype=dtype, attn_implementation=attention
         )
@@ -86,7 +86,7 @@ def _remember_features(model: Any) -> None:
     encode_images = model.get_image_features
 
     @lru_cache(REMEMBERED_IMAGES)
-    @torch.no_grad()
+    @torch.no_grad()  # type: ignore[untyped-decorator]
     def features(pixels: bytes, shape: torch.Size) -> torch.Tensor:
         values = torch.frombuffer(bytearray(pixels), dtype=torch.float32).view(1, *shape)
         return torch.cat(encode_images(values.to(model.device)).pooler_output)

@@ -39,7 +39,7 @@ def accumulate_gradients(model: Any, batch: Sequence[Tokens], noise: float) -> f
     at_once = _CPU_ROWS if model.device.type == "cpu" else len(rows)
     for start in range(0, len(rows), at_once):
         loss = _loss(model, rows[start : start + at_once], noise) / len(batch)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         total += loss.item()
     return total
 

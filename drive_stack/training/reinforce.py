@@ -84,7 +84,7 @@ def read_exams(folder: Path) -> list[dict[str, float]]:
     return exams
 
 
-class _Examiner(transformers.TrainerCallback):
+class _Examiner(transformers.TrainerCallback):  # type: ignore[misc]
     def __init__(self, student: Student, course: Course, practice: Practice, folder: Path) -> None:
         self._student, self._course, self._practice = student, course, practice
         self._log, self.adapter = folder / LOG, folder / "adapter"

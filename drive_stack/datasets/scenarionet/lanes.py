@@ -67,4 +67,5 @@ class _Curves:
         away = self._points[i] - path.points
         offsets = away[:, 1] * np.cos(heading) - away[:, 0] * np.sin(heading)
         parallel = np.abs(np.sin(self._heading[i] - heading)) < PARALLEL_RAD
-        return np.where(parallel & (distance < LEEWAY * abs(expected_m)), offsets, np.nan)
+        near = distance < LEEWAY * abs(expected_m)
+        return np.asarray(np.where(parallel & near, offsets, np.nan))

@@ -63,7 +63,7 @@ class LaneChanges:
         """The station at which each driver in the wrong lane stops to wait for a gap."""
         goal, deadline_m = self._goals()
         to_cross = np.abs(goal - self._fleet.bound_for)
-        return np.where(to_cross > 0, deadline_m - LAST_CHANCE_M * to_cross, np.inf)
+        return np.asarray(np.where(to_cross > 0, deadline_m - LAST_CHANCE_M * to_cross, np.inf))
 
     def _goals(self) -> tuple[Floats, Floats]:
         """The lane that each driver must be in, and by which station."""

@@ -42,7 +42,7 @@ def footprint(roadmap: RoadMap, motion: Motion, driven: Sequence[Lanes]) -> Foot
     far = np.ones(len(outside), dtype=bool)
     far[areas.drivable.near(points, ALLOWANCE_M)[0]] = False
     off_road = np.zeros(len(motion), dtype=bool)
-    for frame, point in zip(outside[far] // 4, points[far], strict=True):
+    for frame, point in zip((outside[far] // 4).tolist(), points[far], strict=True):
         own = (lane.polygon.distance(point) >= ALLOWANCE_M for lane in driven[frame])
         off_road[frame] = off_road[frame] or all(own)
     corner_out = np.isin(np.arange(len(motion)), outside // 4)

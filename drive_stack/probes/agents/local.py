@@ -51,7 +51,7 @@ class LocalModel:
     def answer_all(self, queries: Sequence[Query]) -> list[str]:
         return vlm.generate(self._processor, self.model, queries)
 
-    @torch.no_grad()
+    @torch.no_grad()  # type: ignore[untyped-decorator]
     def attention(self, query: Query, answer: str) -> Shares:
         """Reads its own answer back in one pass, which attends just as writing it did."""
         text = vlm.chat(self._processor, query, answer)
