@@ -7,7 +7,6 @@ import math
 import sys
 import time
 from collections import deque
-from dataclasses import astuple
 from pathlib import Path
 
 from drive_msgs import msg
@@ -22,8 +21,6 @@ from drive_stack.messages.driving import scene_msg, to_control, to_status
 from drive_stack.messages.fields import to_seconds
 from drive_stack.messages.roadmap import map_msg
 from drive_stack.options import Options
-from drive_stack.probes.live import LiveProbe
-from drive_stack.probes.settings import Examination
 from drive_stack.recording import BAG_FOLDER
 from drive_stack.recording.recorder import Recorder
 from drive_stack.ros import topics
@@ -51,8 +48,11 @@ class BridgeNode:
         self._realtime = timing.realtime
         scenario = build_scenario(self._options)
         self._simulator = Simulator(scenario, Traffic(self._options.traffic))
-        agent, delta = astuple(read_parameters(node, Probing))
-        self._probe = LiveProbe(Examination(agent, delta), scenario) if agent else None
+        probing, self._probe = read_parameters(node, Probing), None
+        if probing.probe:  # Other launches should not pay for the import.
+            from drive_stack.probes.live import LiveProbe
+
+            self._probe = LiveProbe(probing.examination(), scenario)
         self._transcript = Transcript(lambda event: print(event, flush=True))
         self._folder: Path | None = None  # Claimed when the scenario starts.
         self._ended_at: float | None = None  # On the steady clock.

@@ -57,7 +57,10 @@ class Probing:
     probe_delta: float = Examination.delta
 
     def __post_init__(self) -> None:
-        Examination(self.probe or "", self.probe_delta)
+        self.examination()
+
+    def examination(self) -> Examination:
+        return Examination(self.probe or "", self.probe_delta)
 
 
 Group = TypeVar("Group")
