@@ -1,8 +1,42 @@
 """Arguments that several commands share."""
 
 import argparse
+import importlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+
+
+def add_commands(
+    parser: argparse.ArgumentParser, package: str, names: Iterable[str], noun: str
+) -> list[argparse.ArgumentParser]:
+    """A command's module gives its help as a docstring, `EXAMPLE`, `add_arguments` and `run`."""
+    commands = parser.add_subparsers(title=f"{noun}s", metavar=noun.upper(), required=True)
+    for name in names:
+        module = importlib.import_module(f"{package}.{name}")
+        command = commands.add_parser(
+            name,
+            help=str(module.__doc__).splitlines()[0],
+            description=module.__doc__,
+            epilog=f"example:\n  {module.EXAMPLE}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=getattr(module, "run", None))  # A group has none of its own.
+    return list(commands.choices.values())
+
+
+def add_setting(
+    parser: argparse.ArgumentParser,
+    name: str,
+    kind: Callable[[str], object],
+    default: object,
+    meaning: str,
+) -> None:
+    parser.add_argument(name, type=kind, default=default, help=f"{meaning} (default: {default})")
+
+
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    add_setting(parser, "--seed", bounded(int, 0, 2**32 - 1), 0, "of every random choice")
 
 
 def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import importlib
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from drive_stack.cli.arguments import add_commands
 from drive_stack.errors import InputError
 
 COMMANDS = (
@@ -36,24 +36,12 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """A command's module gives its help as a docstring, `EXAMPLE`, `add_arguments` and `run`."""
     parser = _Parser(
         prog="drive-stack",
         description="Talk to a self-driving car.",
         epilog="example: drive-stack run motorway --say 'Could you move over to the left?'",
     )
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in COMMANDS:
-        module = importlib.import_module(f"drive_stack.cli.{name}")
-        command = commands.add_parser(
-            name,
-            help=str(module.__doc__).splitlines()[0],
-            description=module.__doc__,
-            epilog=f"example:\n  {module.EXAMPLE}",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
+    add_commands(parser, "drive_stack.cli", COMMANDS, "command")
     return parser
 
 

@@ -10,13 +10,13 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
-from drive_stack.cli.arguments import bounded
+from drive_stack.cli.arguments import add_seed, add_setting, bounded
 from drive_stack.cli.crew import add_crew_options, crew_for
-from drive_stack.errors import InputError
+from drive_stack.errors import train_extra
 from drive_stack.training.recipe import Practice, Recipe, Syllabus
 
 EXAMPLE = "drive-stack train --out runs/model"
@@ -24,9 +24,7 @@ MOST_SCENES = 100_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    def add(name: str, kind: Callable[[str], object], default: object, meaning: str) -> None:
-        parser.add_argument(name, type=kind, default=default, help=f"{meaning} ({default})")
-
+    add = partial(add_setting, parser)
     parser.add_argument("--out", type=Path, required=True, help="the run's folder")
     parser.add_argument(
         "--from",
@@ -52,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--grpo-steps", bounded(int, 0, 1000), Practice.steps, "0 for examples alone")
     add("--grpo-drills", bounded(int, 1, 100), Practice.prompts, "in each step")
     add("--exam-drills", bounded(int, 1, MOST_SCENES), Practice.exam_size, "to choose a checkpoint")
-    add("--seed", bounded(int, 0, 2**32 - 1), Recipe.seed, "of augmentation, order and weights")
+    add_seed(parser)
     add_crew_options(parser)
     parser.add_argument(
         "--merged", action="store_true", help="also write the whole model to OUT/merged"
@@ -61,11 +59,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    try:
+    with train_extra():
         from drive_stack.training.stages import train
         from drive_stack.training.student import Student
-    except ModuleNotFoundError as error:
-        raise InputError(f"training needs {error.name}; run pip install '.[train]'") from None
 
     recipe = Recipe(
         base=arguments.base,

@@ -57,10 +57,14 @@ class Query:
     view: View | None
     priors: Priors
     reasoning: bool = True  # Whether the agent is asked to think first.
+    question: str = ""  # Asked in place of a plan.
+    most_tokens: int | None = None  # Of an answer, where a short one will do.
 
     @property
     def prompt(self) -> str:
         """The text that follows the image."""
+        if self.question:
+            return self.question
         caption = [self.view.caption] if self.view else []
         thinking = [_THINK] if self.reasoning else []
         return "\n".join([*caption, _FRAME, *self.sections.values(), *thinking, _ANSWER])

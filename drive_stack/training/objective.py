@@ -14,7 +14,7 @@ from drive_stack.model.prompts import Example
 
 _ROW_TOKENS = 160
 _CPU_ROWS = 4  # More at once fall out of the cache.
-_UNSCORED = -100
+UNSCORED = -100
 
 
 class Tokens(NamedTuple):
@@ -51,7 +51,7 @@ def _packed(batch: Sequence[Tokens]) -> list[list[tuple[int, int, int]]]:
     """
     rows: list[list[tuple[int, int, int]]] = []
     for ids, prompt_length in sorted(batch, key=lambda tokens: -len(tokens.ids)):
-        targets = [_UNSCORED] * (prompt_length - 1) + ids[prompt_length:]
+        targets = [UNSCORED] * (prompt_length - 1) + ids[prompt_length:]
         row = next((row for row in rows if len(row) + len(targets) <= _ROW_TOKENS), [])
         if not row:
             rows.append(row)
@@ -60,17 +60,21 @@ def _packed(batch: Sequence[Tokens]) -> list[list[tuple[int, int, int]]]:
 
 
 def _loss(model: Any, rows: Sequence[list[tuple[int, int, int]]], noise: float) -> torch.Tensor:
-    padded = pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=_UNSCORED)
+    padded = pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=UNSCORED)
     ids, positions, targets = padded.to(model.device).unbind(-1)
-    scored = targets != _UNSCORED
     embeddings = model.get_input_embeddings()(ids.clamp(min=0))
     noisy = embeddings + noise * torch.randn_like(embeddings)
-    halved = embeddings.dtype is torch.bfloat16
+    return summed_loss(model, targets, inputs_embeds=noisy, position_ids=positions.clamp(min=0))
+
+
+def summed_loss(model: Any, targets: torch.Tensor, **inputs: torch.Tensor) -> torch.Tensor:
+    """`targets` has the token that should follow each position, or UNSCORED."""
+    scored, halved = targets != UNSCORED, model.dtype is torch.bfloat16
     with (
         torch.autocast(model.device.type, torch.bfloat16, enabled=halved),
         disable_input_dtype_casting(model),  # Autocast would only undo peft's casts.
         # The output layer is a fifth of a small model, so it gets only the positions that count.
         model.get_output_embeddings().register_forward_pre_hook(lambda _, x: x[0][scored]),
     ):
-        output = model(inputs_embeds=noisy, position_ids=positions.clamp(min=0), use_cache=False)
+        output = model(**inputs, use_cache=False)
     return cross_entropy(output.logits.float(), targets[scored], reduction="sum")

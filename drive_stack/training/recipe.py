@@ -4,15 +4,21 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """The adapter, and how it learns from examples."""
+class Schedule:
+    """How any model learns from examples."""
+
+    learning_rate: float = 1.5e-3
+    batch_size: int = 128
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Recipe(Schedule):
+    """The adapter that does."""
 
     base: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
     rank: int = 32
-    learning_rate: float = 1.5e-3
-    batch_size: int = 128
     noise: float = 0.35  # On the input embeddings, as a share of their own deviation.
-    seed: int = 0
 
 
 @dataclass(frozen=True)

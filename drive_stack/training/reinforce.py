@@ -16,8 +16,9 @@ import trl
 
 from drive_stack.errors import InputError
 from drive_stack.sim.result import write_whole
+from drive_stack.training.adapting import Adapting
+from drive_stack.training.finetune import FORMAT
 from drive_stack.training.recipe import Practice
-from drive_stack.training.student import FORMAT, Student
 
 LOG = "log.json"
 _CPU_COMPLETIONS = 8  # In one pass through the model.
@@ -29,18 +30,18 @@ class Course(Protocol):
     def rows(self) -> Sequence[Mapping[str, object]]:
         """Each has a `prompt`. Its other columns come back to `rewards`."""
 
-    def rewards(self, completions: list[str], **columns: Any) -> list[float]: ...
+    def rewards(self, completions: list[Any], **columns: Any) -> list[float]: ...
 
-    def examine(self, student: Student) -> dict[str, float]:
+    def examine(self, student: Any) -> dict[str, float]:
         """Figures on held-out cases. The one named `reward` chooses the checkpoint."""
 
 
-def reinforce(student: Student, course: Course, practice: Practice, folder: Path) -> Path:
+def reinforce(student: Adapting, course: Course, practice: Practice, folder: Path) -> Path:
     """Returns the adapter's folder. The student as it came sits the first exam, and may win."""
     examiner = _Examiner(student, course, practice, folder)
     if examiner.finished:
         return examiner.adapter
-    completions, on_cpu = practice.prompts * practice.group, student.model.device.type == "cpu"
+    completions, on_cpu = practice.prompts * practice.group, student.device == "cpu"
     at_once = _CPU_COMPLETIONS if on_cpu and completions % _CPU_COMPLETIONS == 0 else completions
     config = trl.GRPOConfig(
         output_dir=str(folder),
@@ -71,7 +72,7 @@ def reinforce(student: Student, course: Course, practice: Practice, folder: Path
             course.rewards,
             config,
             datasets.Dataset.from_list(list(course.rows())),
-            processing_class=student.tokenizer,
+            processing_class=student.processor,
             callbacks=[examiner],
         )
     trainer.remove_callback(transformers.ProgressCallback)
@@ -85,7 +86,7 @@ def read_exams(folder: Path) -> list[dict[str, float]]:
 
 
 class _Examiner(transformers.TrainerCallback):  # type: ignore[misc]
-    def __init__(self, student: Student, course: Course, practice: Practice, folder: Path) -> None:
+    def __init__(self, student: Adapting, course: Course, practice: Practice, folder: Path) -> None:
         self._student, self._course, self._practice = student, course, practice
         self._log, self.adapter = folder / LOG, folder / "adapter"
         self._record = {"format": FORMAT, **asdict(practice)}

@@ -5,7 +5,7 @@ from drive_stack.probes.answer import Unparsable, format_answer, parse_answer
 from drive_stack.probes.attention import attention_shares
 from drive_stack.probes.decision import decision_of, stated_direction
 from drive_stack.probes.moment import PLAN_S
-from drive_stack.probes.rewards import rewards_of
+from drive_stack.probes.tuning.rewards import rewards_of
 
 PLAN = np.column_stack([10 * PLAN_S, -PLAN_S, np.full(15, 10), np.full(15, -1)])
 TEXT = format_answer(PLAN, "Clear. Decision: keep speed, right.")

@@ -29,9 +29,7 @@ def folder(request, tmp_path_factory):
 
 def check_parts(agent, query, image_tokens):
     """Each token is in the part whose text it spells."""
-    processor = agent._processor
-    inputs = vlm.encode(processor, agent.model, [query], [vlm.chat(processor, query, ANSWER)])
-    ids = inputs["input_ids"][0].tolist()
+    processor, ids = agent.vlm.processor, agent.vlm.encode([query], ANSWER)["input_ids"][0].tolist()
     labels = agent.label_tokens(ids, query)
     runs = groupby(zip(labels, ids, strict=True), lambda pair: pair[0])
     texts = {label: processor.decode([id_ for _, id_ in run]).strip() for label, run in runs}
@@ -52,13 +50,12 @@ def test_a_batch_answers_as_each_query_would(folder, samples):
 
 
 def test_remembered_features_are_those_of_the_model(samples, tmp_path, monkeypatch):
-    remembering = LocalModel(str(tiny.save_smol(tmp_path)))
+    remembering = LocalModel(str(tiny.save_smol(tmp_path))).vlm
     monkeypatch.setattr(vlm, "_remember_features", lambda model: None)
-    plain, passes = LocalModel(str(tmp_path)), []
+    plain, passes = LocalModel(str(tmp_path)).vlm, []
     remembering.model.model.vision_model.register_forward_hook(lambda *_: passes.append(1))
     queries = [samples[0].query, replace(samples[0].query, view=None), samples[-1].query] * 2
-    texts = [vlm.chat(plain._processor, query) for query in queries]
-    inputs = vlm.encode(plain._processor, plain.model, queries, texts)
+    inputs = plain.encode(queries)
 
     torch.testing.assert_close(remembering.model(**inputs).logits, plain.model(**inputs).logits)
     assert len(passes) == 2
@@ -67,7 +64,7 @@ def test_remembered_features_are_those_of_the_model(samples, tmp_path, monkeypat
 def test_even_attention_is_shared_out_by_length(folder, samples):
     agent, query = LocalModel(str(folder)), samples[0].query
     labels = check_parts(agent, query, tiny.IMAGE_TOKENS)
-    agent.model.get_decoder().layers[0].self_attn.q_proj.weight.data.zero_()
+    agent.vlm.model.get_decoder().layers[0].self_attn.q_proj.weight.data.zero_()
 
     shares = agent.attention(query, ANSWER)
 

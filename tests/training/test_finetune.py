@@ -79,6 +79,6 @@ def test_a_folder_without_a_model_is_refused(tmp_path):
 
 def test_examples_that_share_a_row_do_not_see_each_other(recipe):
     student = Student(recipe)
-    batch = tokenize(student.tokenizer, EXAMPLES)
+    batch = tokenize(student.processor, EXAMPLES)
     apart = [accumulate_gradients(student.model, [tokens], 0.0) for tokens in batch]
     assert accumulate_gradients(student.model, batch, 0.0) == pytest.approx(np.mean(apart), 0.01)

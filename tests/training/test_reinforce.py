@@ -9,10 +9,11 @@ from drive_stack.corpus.utterances import TRAIN
 from drive_stack.errors import InputError
 from drive_stack.model import store
 from drive_stack.model.prompts import Example
+from drive_stack.training.adapting import RECORD
 from drive_stack.training.finetune import Run
 from drive_stack.training.recipe import Practice
 from drive_stack.training.reinforce import read_exams, reinforce
-from drive_stack.training.student import RECORD, Student
+from drive_stack.training.student import Student
 from tests.training.tiny import tiny_llama
 
 PRACTICE = Practice(steps=12, prompts=2, learning_rate=0.01, examine_every=4)

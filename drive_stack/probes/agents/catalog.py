@@ -6,7 +6,7 @@ import importlib
 import sys
 from pathlib import Path
 
-from drive_stack.errors import InputError
+from drive_stack.errors import InputError, train_extra
 from drive_stack.probes.agents import Agent
 from drive_stack.probes.agents.calibration import Extrapolator, Stack
 from drive_stack.probes.prober import blaming
@@ -32,10 +32,8 @@ def load_agent(name: str) -> Agent:
 
 
 def _local(model: str) -> Agent:
-    try:
+    with train_extra():
         from drive_stack.probes.agents.local import LocalModel
-    except ModuleNotFoundError as error:
-        raise InputError(f"a local model needs {error.name}; run pip install '.[train]'") from None
     return LocalModel(model)
 
 

@@ -12,7 +12,6 @@ import peft
 import torch
 
 from drive_stack.datasets.damage import reading
-from drive_stack.probes import stored, vlm
 from drive_stack.probes.answer import ANSWER, THINK
 from drive_stack.probes.attention import (
     IMAGE,
@@ -24,47 +23,43 @@ from drive_stack.probes.attention import (
 )
 from drive_stack.probes.query import Query
 from drive_stack.probes.settings import Part
+from drive_stack.probes.tuning.student import VisionStudent
+from drive_stack.probes.vlm import Vlm
+from drive_stack.training.adapting import RECORD, best_device
 
 
 class LocalModel:
     batch_size = 16  # Writing a token costs little more for this many answers than for one.
 
     def __init__(self, name: str) -> None:
-        """`name` is a Hugging Face model's name or folder, or the folder of a peft adapter."""
-        folder, gpu = Path(name).expanduser(), torch.cuda.is_available()
-        dtype = torch.bfloat16 if gpu and torch.cuda.is_bf16_supported() else torch.float32
+        """`name` is a Hugging Face model's name or folder, or the folder of an adapter."""
+        folder = Path(name).expanduser()
         self.without: tuple[Part, ...] = ()
-        if (folder / peft.utils.CONFIG_NAME).is_file():
-            with reading(folder, "a peft adapter"):
-                base = peft.PeftConfig.from_pretrained(str(folder)).base_model_name_or_path
-                self._processor, model = vlm.load(str(base), dtype)
-                model = peft.PeftModel.from_pretrained(model, folder).merge_and_unload()
-            if (record := folder / vlm.ABLATION_FILE).is_file():
-                self.without = stored.decode(record.read_bytes(), vlm.Ablation, str(record)).without
+        if (folder / RECORD).is_file():
+            student = VisionStudent.open(folder)
+            self.vlm, self.without = student.graduate(), student.recipe.without
         else:
-            self._processor, model = vlm.load(str(folder) if folder.is_dir() else name, dtype)
-        self.model = model.to("cuda" if gpu else "cpu").eval()
+            self.vlm = _load(folder, name)
 
     def answer(self, query: Query) -> str:
         return self.answer_all([query])[0]
 
     def answer_all(self, queries: Sequence[Query]) -> list[str]:
-        return vlm.generate(self._processor, self.model, queries)
+        return self.vlm.generate(queries)
 
     @torch.no_grad()  # type: ignore[untyped-decorator]
     def attention(self, query: Query, answer: str) -> Shares:
         """Reads its own answer back in one pass, which attends just as writing it did."""
-        text = vlm.chat(self._processor, query, answer)
-        inputs = vlm.encode(self._processor, self.model, [query], [text])
-        with _eager(self.model.get_decoder()):
-            layers = self.model(**inputs, output_attentions=True, logits_to_keep=1).attentions
+        inputs = self.vlm.encode([query], answer)
+        with _eager(self.vlm.model.get_decoder()):
+            layers = self.vlm.model(**inputs, output_attentions=True, logits_to_keep=1).attentions
         weights = torch.stack([layer[0].float().mean(dim=0) for layer in layers])
         labels = self.label_tokens(inputs["input_ids"][0].tolist(), query)
         return attention_shares(weights.cpu().numpy(), labels)
 
     def label_tokens(self, ids: list[int], query: Query) -> list[str]:
         """The part of the exchange that each token belongs to."""
-        decode = self._processor.tokenizer.decode
+        decode = self.vlm.processor.tokenizer.decode
         text = decode(ids)
         answered = text.index(query.prompt) + len(query.prompt)
         spans = {
@@ -78,11 +73,28 @@ class LocalModel:
         def token_at(character: int) -> int:
             return bisect_right(range(len(ids)), character, key=lambda i: len(decode(ids[: i + 1])))
 
-        labels = [IMAGE if id_ == self.model.config.image_token_id else INSTRUCTION for id_ in ids]
+        labels = [
+            IMAGE if id_ == self.vlm.model.config.image_token_id else INSTRUCTION for id_ in ids
+        ]
         for label, (start, end) in spans.items():
             first, last = token_at(start), token_at(end - 1)
             labels[first : last + 1] = [label] * (last + 1 - first)
         return labels
+
+
+def _load(folder: Path, name: str) -> Vlm:
+    device = best_device()
+    halved = device == "cuda" and torch.cuda.is_bf16_supported()
+    dtype = torch.bfloat16 if halved else torch.float32
+    if (folder / peft.utils.CONFIG_NAME).is_file():
+        with reading(folder, "a peft adapter"):
+            base = peft.PeftConfig.from_pretrained(str(folder)).base_model_name_or_path
+            vlm = Vlm(str(base), dtype)
+            peft.PeftModel.from_pretrained(vlm.model, folder).merge_and_unload()
+    else:
+        vlm = Vlm(str(folder) if folder.is_dir() else name, dtype)
+    vlm.model.to(device).eval()
+    return vlm
 
 
 @contextmanager

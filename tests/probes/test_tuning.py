@@ -1,0 +1,118 @@
+import json
+
+import pytest
+
+pytest.importorskip("trl")
+
+import torch
+
+from drive_stack.probes import vlm
+from drive_stack.probes.agents.local import LocalModel
+from drive_stack.probes.dataset import export, read_lessons
+from drive_stack.probes.settings import Part
+from drive_stack.probes.tuning import routing
+from drive_stack.probes.tuning.planning import Planning
+from drive_stack.probes.tuning.recipe import Method, VisionRecipe
+from drive_stack.probes.tuning.rewards import AFTER_TUNING
+from drive_stack.probes.tuning.student import VisionStudent
+from drive_stack.training.finetune import Run
+from drive_stack.training.reinforce import read_exams
+from tests.probes import tiny
+
+
+@pytest.fixture(autouse=True)
+def brevity(monkeypatch):
+    monkeypatch.setattr(vlm, "MOST_TOKENS", 6)
+
+
+@pytest.fixture(scope="module")
+def data(samples, tmp_path_factory):
+    export(samples[:3], folder := tmp_path_factory.mktemp("data"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    return str(tiny.save_smol(tmp_path_factory.mktemp("base")))
+
+
+def logits(model, lesson):
+    return model.model(**model.encode([lesson.query], lesson.answer)).logits
+
+
+@pytest.mark.parametrize("method", Method)
+def test_each_method_learns_with_the_backbone_frozen_and_is_opened_again(
+    method, base, data, tmp_path
+):
+    student = VisionStudent(VisionRecipe(base=base, method=method, rank=2, learning_rate=0.003))
+    frozen = {weight: weight.clone() for weight in student.model.parameters()}
+    lessons = read_lessons(data)
+    run = Run(student, 6 * lessons[:1], tmp_path)
+
+    losses = [run.advance() for _ in range(run.steps)]
+    agent = LocalModel(str(run.train()))
+
+    assert losses[-1] < losses[0]
+    assert all(weight.requires_grad != weight.equal(before) for weight, before in frozen.items())
+    opened, learnt = logits(agent.vlm, lessons[0]), logits(student.vlm, lessons[0])
+    assert (opened - learnt).abs().mean() < 0.05 * learnt.std()
+    queries = [lessons[0].query, lessons[1].query.without([Part.HISTORY, Part.VISION])]
+    assert agent.answer_all(queries) == list(map(agent.answer, queries))
+
+
+def test_only_the_chosen_prompts_learn_from_a_question(base, data):
+    student = VisionStudent(VisionRecipe(base=base, method=Method.PROMPTS))
+
+    student.learn(read_lessons(data)[:1])
+
+    assert student.vlm.routing.bank.grad.flatten(1).any(dim=1).sum() == routing.CHOSEN
+
+
+def test_the_loss_is_of_the_answer_alone(base, data):
+    student, lesson = VisionStudent(VisionRecipe(base=base)), read_lessons(data)[0]
+    inputs = student.vlm.encode([lesson.query], lesson.answer)
+    answered = len(student.processor.tokenizer(f"{lesson.answer}<end>").input_ids)
+    labels = inputs["input_ids"].clone()
+    labels[:, :-answered] = -100
+
+    with torch.no_grad():
+        mean = student.model(**inputs, labels=labels).loss.item()
+
+    assert student.learn([lesson]) == pytest.approx(answered * mean, rel=0.01)
+
+
+def test_the_drivers_own_plan_earns_the_most(data):
+    lessons = read_lessons(data)
+    course = Planning(lessons, [], AFTER_TUNING)
+    answers = [[{"content": text}] for text in (lessons[0].answer, lessons[2].answer, "Eh?")]
+
+    own, other, babble = course.rewards(answers, lesson=[0, 0, 0])
+
+    assert own > 0.95
+    assert own > other > babble == 0
+
+
+@pytest.mark.parametrize("without", ["ego,reasoning", "vision"])
+def test_both_stages_run_and_the_agent_keeps_to_its_ablation(without, base, data, probe, tmp_path):
+    sizes = ["--grpo-steps=1", "--exam-samples=1", f"--without={without}"]
+
+    adapter = probe("tune", data, f"--base={base}", f"--out={tmp_path}", *sizes)["path"]
+    probe("causal", "slow_truck", "--samples=1", f"--agent=hf:{adapter}", f"--out={tmp_path}/seen")
+
+    assert [exam["step"] for exam in read_exams(tmp_path / "grpo")] == [0, 1]
+    prompt = json.loads((tmp_path / "seen/traces.jsonl").read_text())["replies"][0]["prompt"]
+    blind = without == "vision"
+    assert ("Velocity" in prompt, "<think>" in prompt) == (blind, blind)
+    assert ("image" in prompt) != blind
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["--grpo-steps=1"], "GRPO needs 9 samples"),
+        (["--grpo-steps=1", "--method=prompts"], "is for --method lora"),
+        (["--without=map"], "there is no part 'map'"),
+    ],
+)
+def test_what_cannot_be_tuned_is_refused(options, complaint, data, refusal, tmp_path):
+    assert complaint in refusal("tune", data, f"--out={tmp_path}", *options)
