@@ -4,13 +4,21 @@ import argparse
 import importlib
 import math
 from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def add_commands(
-    parser: argparse.ArgumentParser, package: str, names: Iterable[str], noun: str
+    parser: argparse.ArgumentParser,
+    package: str,
+    names: Iterable[str],
+    noun: str,
+    *,
+    required: bool = True,
 ) -> list[argparse.ArgumentParser]:
     """A command's module gives its help as a docstring, `EXAMPLE`, `add_arguments` and `run`."""
-    commands = parser.add_subparsers(title=f"{noun}s", metavar=noun.upper(), required=True)
+    commands = parser.add_subparsers(title=f"{noun}s", metavar=noun.upper(), required=required)
     for name in names:
         module = importlib.import_module(f"{package}.{name}")
         command = commands.add_parser(
@@ -70,3 +78,12 @@ def bounded(
         return kind(text)
 
     return number
+
+
+def listed(kind: Callable[[str], T]) -> Callable[[str], list[T]]:
+    """An argument's type, for a list with commas or spaces."""
+
+    def items(text: str) -> list[T]:
+        return [kind(item) for item in text.replace(",", " ").split()]
+
+    return items

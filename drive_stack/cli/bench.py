@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--driver", choices=list(map(str, Driver)), default="stack", help="what to compare")
     add("--scheduler", choices=CHOICES["scheduler"], default="model", help="what writes scripts")
     add("--model", metavar="GGUF", help="a model file in place of the shipped one")
+    add("--planner", metavar="DIR", help="for --driver imitation: what 'train imitation' made")
     add("--latency", type=float, metavar="S", help="charge this for each call, not its real time")
     add("--traffic", choices=CHOICES["traffic"], default="reactive", help="whether others brake")
     add("--type", action="append", default=[], help="only this nuPlan scenario type; repeatable")
@@ -67,4 +68,5 @@ def _options(arguments: argparse.Namespace) -> BenchOptions:
         model=arguments.model,
         latency=arguments.latency,
         traffic=arguments.traffic,
+        planner=arguments.planner,
     )

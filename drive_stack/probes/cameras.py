@@ -32,6 +32,11 @@ def stitch(tiles: Mapping[str, Image.Image]) -> Image.Image:
     return grid
 
 
+def front_of(stitched: Image.Image) -> Image.Image:
+    width, height = TILE
+    return stitched.crop((width, 0, 2 * width, height))
+
+
 def find_images(log: Path, time_us: int) -> dict[str, Path] | None:
     """Each camera's file nearest to a time. None unless all eight are on the disk."""
     if not (root := _sensor_root(log)):

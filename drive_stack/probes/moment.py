@@ -48,12 +48,7 @@ def recorded_moments(scenario: Scenario, every_s: float = 1.0) -> list[Moment]:
     """Those of the recorded driver that have a whole history and a whole future."""
     if scenario.expert is None or len(scenario.expert) <= 2 * SPAN:
         return []
-    poses = axle_poses(scenario.expert)
-    poses[:, 2] = np.unwrap(poses[:, 2])
-    poses = poses[0] + savgol_filter(poses - poses[0], SMOOTHED_FRAMES, 2, axis=0)
-    states = Motion.of_poses(frame_times(len(poses)), poses).states()
-
-    moments = []
+    states, moments = smoothed_states(scenario.expert), []
     end = min(len(states) - SPAN, scenario.tracks.frames)
     for frame in range(SPAN, end, round(every_s / FRAME_S)):
         ego, time_s = VehicleState(*states[frame].tolist()), round(frame * FRAME_S, 1)
@@ -61,6 +56,14 @@ def recorded_moments(scenario: Scenario, every_s: float = 1.0) -> list[Moment]:
         history, future = (motion_at(times, states, frame) for times in (HISTORY_S, PLAN_S))
         moments.append(Moment(scenario.roadmap, scenario.route, scene, history, future))
     return moments
+
+
+def smoothed_states(expert: Floats) -> Floats:
+    """Rows of `VehicleState`, from a recorded driver's box centres."""
+    poses = axle_poses(expert)
+    poses[:, 2] = np.unwrap(poses[:, 2])
+    poses = poses[0] + savgol_filter(poses - poses[0], SMOOTHED_FRAMES, 2, axis=0)
+    return Motion.of_poses(frame_times(len(poses)), poses).states()
 
 
 def motion_at(times_s: Floats, states: Floats, frame: int) -> Floats:

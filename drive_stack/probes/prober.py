@@ -15,7 +15,7 @@ from drive_stack.probes.agents import Agent, Batching, Transparent
 from drive_stack.probes.answer import Unparsable, parse_answer, reasoning_in
 from drive_stack.probes.decision import stated_direction
 from drive_stack.probes.perturbations import Variant, variants
-from drive_stack.probes.query import State, View
+from drive_stack.probes.query import Query, State, View
 from drive_stack.probes.sample import Sample
 from drive_stack.probes.settings import Examination, Probe
 from drive_stack.probes.stored import FORMAT
@@ -32,15 +32,15 @@ class Prober:
 
     def traces(self, samples: Iterable[Sample], others: Sequence[Sample]) -> Iterator[Trace]:
         """`others` lend the images that replace the samples' own."""
-        most = self._agent.batch_size if isinstance(self._agent, Batching) else 1
+        most = batch_size_of(self._agent)
         batch: list[Questions] = []
         for sample in samples:
             questions = self._questions(sample, others)
             batch.append((sample, questions))
             if (len(batch) + 1) * len(questions) > most:
-                yield from self._ask(batch, most)
+                yield from self._ask(batch)
                 batch = []
-        yield from self._ask(batch, most)
+        yield from self._ask(batch)
 
     def _questions(self, sample: Sample, others: Sequence[Sample]) -> list[Variant]:
         seed = zlib.crc32(f"{self._examination.seed} {sample.name}".encode())
@@ -49,17 +49,9 @@ class Prober:
         changed = variants(query, self._examination, _fresh_view(other), seed)
         return [Variant(None, query), *changed]
 
-    def _ask(self, batch: Sequence[Questions], most: int) -> Iterator[Trace]:
-        agent, queries = self._agent, [each.query for _, asked in batch for each in asked]
-        with blaming(self._examination.agent):
-            if isinstance(agent, Batching):
-                starts = range(0, len(queries), most)
-                texts = [text for i in starts for text in agent.answer_all(queries[i : i + most])]
-            else:
-                texts = [agent.answer(query) for query in queries]
-        if len(texts) != len(queries) or not all(isinstance(text, str) for text in texts):
-            raise InputError(f"{self._examination.agent} must answer each query with one str")
-        answers = iter(texts)
+    def _ask(self, batch: Sequence[Questions]) -> Iterator[Trace]:
+        queries = [each.query for _, asked in batch for each in asked]
+        answers = iter(answers_of(self._examination.agent, self._agent, queries))
         for sample, asked in batch:
             yield self._trace(sample, asked, list(islice(answers, len(asked))))
 
@@ -72,6 +64,23 @@ class Prober:
         expert = None if sample.future is None else _rows(sample.future)
         about = sample.source, sample.time_s, sample.type, sample.query.priors, expert
         return Trace(FORMAT, examination.agent, *about, replies, shares)
+
+
+def batch_size_of(agent: Agent) -> int:
+    return agent.batch_size if isinstance(agent, Batching) else 1
+
+
+def answers_of(name: str, agent: Agent, queries: Sequence[Query]) -> list[str]:
+    with blaming(name):
+        if isinstance(agent, Batching):
+            most = agent.batch_size
+            starts = range(0, len(queries), most)
+            texts = [text for i in starts for text in agent.answer_all(queries[i : i + most])]
+        else:
+            texts = [agent.answer(query) for query in queries]
+    if len(texts) != len(queries) or not all(isinstance(text, str) for text in texts):
+        raise InputError(f"{name} must answer each query with one str")
+    return [text.encode(errors="replace").decode() for text in texts]  # One may end mid-character.
 
 
 @contextmanager
@@ -92,7 +101,6 @@ def _reply(variant: Variant, text: str) -> Reply:
         plan, error = _rows(parse_answer(text).plan), ""
     except Unparsable as cause:
         plan, error = None, str(cause)
-    text = text.encode(errors="replace").decode()  # A model may stop in mid-character.
     stated = stated_direction(reasoning_in(text))
     return Reply(variant.probe, variant.delta, variant.query.prompt, text, plan, error, stated)
 

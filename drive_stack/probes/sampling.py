@@ -97,9 +97,7 @@ def _sources(selection: Selection) -> list[Source]:
     if listed or not named or selection.types or selection.filter:
         most = scenes_to_pool(selection.samples, generated=False)
         found = find_sources(listed, most, selection.seed, selection.types, selection.filter)
-        for note in found.notes:
-            print(note, file=sys.stderr)
-        sources += found.found
+        sources += found.announced()
     return sources
 
 

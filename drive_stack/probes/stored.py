@@ -28,6 +28,10 @@ def encode(document: object) -> bytes:
     return to_json(document) + b"\n"
 
 
+def as_json(document: object) -> str:
+    return to_json(document).decode()
+
+
 def decode(text: bytes, kind: type[T], place: str) -> T:
     try:
         document = json.loads(text)

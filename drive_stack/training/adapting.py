@@ -15,6 +15,7 @@ from safetensors.torch import load_file, save
 
 from drive_stack.errors import InputError
 from drive_stack.model.store import ADAPTER_WEIGHTS
+from drive_stack.training.finetune import best_device
 from drive_stack.training.recipe import Recipe
 
 RECORD = "training.json"
@@ -72,10 +73,6 @@ class Adapting(ABC):
         if (base, rank) != (self.recipe.base, self.recipe.rank):
             raise InputError(f"{adapter} needs --base {base} --rank {rank}")
         self.restore(weights)
-
-
-def best_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def _has_bfloat16(device: str) -> bool:

@@ -25,6 +25,10 @@ CHECKPOINT_EVERY_S = 60.0
 _WARMUP_SHARE = 0.04
 
 
+def best_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
 class Learner(Protocol):
     model: Any
     history: list[Mapping[str, object]]  # The records of its earlier stages.

@@ -109,9 +109,10 @@ def test_replayed_traffic_outlasts_a_short_recording(pair):
 
 @pytest.mark.parametrize("driver", Driver)
 def test_only_drivers_that_listen_change_lane(pair, driver):
-    options = replace(GIVEN, driver=driver)
+    planner = "constant-velocity" if driver is Driver.IMITATION else None
+    options = replace(GIVEN, driver=driver, planner=planner)
     episode = run_trial(Trial(0, pair, options, keeps_failures=True)).row.given_plan
-    deaf = driver in (Driver.REPLAY, Driver.IDM, Driver.IGNORE)
+    deaf = driver in (Driver.REPLAY, Driver.IDM, Driver.IMITATION, Driver.IGNORE)
     assert episode.cause == ("not_done" if deaf else "none")
     assert episode.scores.closed_loop > 0.95
 

@@ -5,7 +5,7 @@ import argparse
 from drive_stack.cli.arguments import add_commands, add_seed
 
 EXAMPLE = "drive-stack probe causal left_hand_curve --agent extrapolator --delta 0.1"
-ACTIONS = ("causal", "scheduler", "export", "tune")
+ACTIONS = ("causal", "scheduler", "export", "tune", "planner", "linear", "scaling", "retention")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from drive_stack.probes.offline import probe_offline
-    from drive_stack.probes.stored import encode
+    from drive_stack.probes.stored import as_json
     from drive_stack.probes.table import format_summary
 
     probes = (
@@ -31,4 +31,4 @@ def run(arguments: argparse.Namespace) -> None:
     without = parse_names(Part, arguments.without)
     examination = Examination(arguments.agent, arguments.delta, probes, without, arguments.seed)
     summary = probe_offline(selection_of(arguments, arguments.speed), examination, arguments.out)
-    print(encode(summary).decode().strip() if arguments.json else format_summary(summary))
+    print(as_json(summary) if arguments.json else format_summary(summary))

@@ -61,6 +61,10 @@ def drive_with(
         run_baseline(simulator, LogReplay(scenario), transcript)
     elif driver is Driver.IDM:
         run_baseline(simulator, Idm(scenario, hold=cruise is Cruise.HOLD), transcript)
+    elif options.planner:
+        from drive_stack.imitation.driver import Imitator, open_planner
+
+        run_baseline(simulator, Imitator(scenario, open_planner(options.planner)), transcript)
     else:
         choosing = driver is Driver.CHOICE
         settings = Settings(cruise, script_horizon_s=FRAME_S) if choosing else Settings(cruise)

@@ -19,11 +19,15 @@ class Driver(StrEnum):
     STACK = "stack"
     REPLAY = "replay"
     IDM = "idm"
+    IMITATION = "imitation"
     IGNORE = "ignore"
     UNCONDITIONAL = "unconditional"
     ONE_SHOT = "one-shot"
     CHOICE = "choice"
     UNSUPERVISED = "unsupervised"
+
+
+DEAF = (Driver.REPLAY, Driver.IDM, Driver.IMITATION, Driver.IGNORE)
 
 
 @dataclass(frozen=True)
@@ -42,18 +46,21 @@ class BenchOptions:
     model: str | None = None
     latency: float | None = None
     traffic: str = "reactive"
+    planner: str | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.pairs <= MOST_PAIRS:
             raise InputError(f"pairs is a number from 1 to {MOST_PAIRS:,}, not {self.pairs}")
         if not 0 <= self.seed <= MOST_SEED:
             raise InputError(f"seed is a number from 0 to {MOST_SEED}, not {self.seed}")
+        if (self.driver is Driver.IMITATION) != bool(self.planner):
+            raise InputError("--driver imitation and --planner go together; give both or neither")
         self.of_run()
 
     @property
     def listens(self) -> bool:
         """Whether there is an instruction, and a driver that takes any notice of it."""
-        return self.instructed and self.driver not in (Driver.REPLAY, Driver.IDM, Driver.IGNORE)
+        return self.instructed and self.driver not in DEAF
 
     @property
     def needs_model(self) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,12 @@ class Source(NamedTuple):
 class Sources(NamedTuple):
     found: list[Source]
     notes: list[str]  # What was left out, and why.
+
+    def announced(self) -> list[Source]:
+        """Those found, once the notes are on standard error."""
+        for note in self.notes:
+            print(note, file=sys.stderr)
+        return self.found
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,13 @@ def _local(model: str) -> Agent:
 
 
 def _users(place: str, class_name: str) -> Agent:
-    """From an installed module, one in the current folder, or a file."""
+    if not isinstance(agent := users_object(place, class_name), Agent):
+        raise InputError(f"{class_name} has no method answer(query); add one that returns text")
+    return agent
+
+
+def users_object(place: str, class_name: str) -> object:
+    """Of a class in an installed module, one in the current folder, or a file."""
     file = Path(place).expanduser()
     folder, name = (file.parent, file.stem) if file.suffix == ".py" else (Path(), place)
     sys.path.append(str(folder.resolve()))
@@ -50,6 +56,4 @@ def _users(place: str, class_name: str) -> Agent:
         raise InputError(f"there is no module {place}; check its name, or give its file") from None
     if not hasattr(module, class_name):
         raise InputError(f"{module.__file__} has no {class_name}; check the name")
-    if not isinstance(agent := getattr(module, class_name)(), Agent):
-        raise InputError(f"{class_name} has no method answer(query); add one that returns text")
-    return agent
+    return getattr(module, class_name)()

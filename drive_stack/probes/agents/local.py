@@ -25,7 +25,8 @@ from drive_stack.probes.query import Query
 from drive_stack.probes.settings import Part
 from drive_stack.probes.tuning.student import VisionStudent
 from drive_stack.probes.vlm import Vlm
-from drive_stack.training.adapting import RECORD, best_device
+from drive_stack.training.adapting import RECORD
+from drive_stack.training.finetune import best_device
 
 
 class LocalModel:

@@ -14,9 +14,9 @@ from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
-from drive_stack.cli.arguments import add_seed, add_setting, bounded
+from drive_stack.cli.arguments import add_commands, add_seed, add_setting, bounded
 from drive_stack.cli.crew import add_crew_options, crew_for
-from drive_stack.errors import train_extra
+from drive_stack.errors import InputError, train_extra
 from drive_stack.training.recipe import Practice, Recipe, Syllabus
 
 EXAMPLE = "drive-stack train --out runs/model"
@@ -25,7 +25,7 @@ MOST_SCENES = 100_000
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = partial(add_setting, parser)
-    parser.add_argument("--out", type=Path, required=True, help="the run's folder")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="the run's folder (required)")
     parser.add_argument(
         "--from",
         dest="start",
@@ -56,9 +56,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--merged", action="store_true", help="also write the whole model to OUT/merged"
     )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_commands(parser, __name__, ["imitation"], "other model", required=False)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if not arguments.out:
+        raise InputError("give --out, a folder for the run")
     with train_extra():
         from drive_stack.training.stages import train
         from drive_stack.training.student import Student

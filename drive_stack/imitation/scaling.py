@@ -1,0 +1,86 @@
+"""Trains on more and more scenes, for the same number of steps, and fits power laws."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.stats import linregress
+
+from drive_stack.evaluation.bench.sources import Source
+from drive_stack.evaluation.bench.workers import Crew
+from drive_stack.imitation.recipe import ImitationRecipe
+from drive_stack.imitation.scoring import Setting, Standing, score
+from drive_stack.imitation.training import lessons_for, train
+from drive_stack.probes import stored
+from drive_stack.sim.result import write_whole
+
+TITLES = {
+    "goal": "Goal rate",
+    "off_road": "Off-road rate",
+    "collision": "Collision rate",
+    "ade_m": "ADE over 3 s, m",
+}
+
+
+@dataclass(frozen=True)
+class PowerLaw:
+    factor: float
+    exponent: float
+    r: float  # The correlation of the logarithms.
+
+
+@dataclass(frozen=True)
+class Scaling:
+    format: int
+    sizes: Sequence[int]
+    standings: list[Standing]
+    laws: dict[str, PowerLaw | None]
+
+
+def sweep(
+    recipe: ImitationRecipe, sizes: Sequence[int], exam: Sequence[Source], crew: Crew, out: Path
+) -> Scaling:
+    lessons = lessons_for(replace(recipe, scenes=max(sizes)), crew)
+    planners = [train(replace(recipe, scenes=n), lessons, out / f"{n}-scenes") for n in sizes]
+    standings = score([Setting(str(each)) for each in planners], exam, recipe.maps, crew)
+    laws = {
+        name: fit(sizes, [each.figures[name].mean for each in standings])
+        for name in TITLES
+        if name in standings[0].figures
+    }
+    scaling = Scaling(stored.FORMAT, sizes, standings, laws)
+    write_whole(out / "scaling.json", stored.encode(scaling))
+    plot(scaling, out / "scaling.png")
+    return scaling
+
+
+def fit(sizes: Sequence[int], values: Sequence[float]) -> PowerLaw | None:
+    """None where no power law can pass: a value is 0, or all are the same."""
+    if min(values) <= 0 or min(values) == max(values):
+        return None
+    line = linregress(np.log(sizes), np.log(values))
+    return PowerLaw(float(np.exp(line.intercept)), float(line.slope), float(line.rvalue))
+
+
+def plot(scaling: Scaling, path: Path) -> None:
+    figure, sizes = Figure(figsize=(11, 2.6), layout="constrained"), scaling.sizes
+    for axes, (name, law) in zip(
+        figure.subplots(1, len(TITLES)), scaling.laws.items(), strict=False
+    ):
+        found = [each.figures[name] for each in scaling.standings]
+        axes.plot(sizes, [each.mean for each in found], "o")
+        axes.vlines(sizes, [each.low or 0 for each in found], [each.high or 0 for each in found])
+        if law:
+            between = np.geomspace(min(sizes), max(sizes))
+            label = f"Exponent {law.exponent:.2f}, r {law.r:.2f}"
+            axes.plot(between, law.factor * between**law.exponent, "--", label=label)
+            axes.legend(frameon=False)
+        axes.set(title=TITLES[name], xlabel="Training scenes", xscale="log", ylim=(0, None))
+        axes.set_xticks(sizes, list(map(str, sizes)))
+        axes.minorticks_off()
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path)
