@@ -4,9 +4,24 @@ import argparse
 import importlib
 import math
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+
+class _Commands(argparse._SubParsersAction):  # type: ignore[type-arg]
+    """argparse would silently drop options that stand before a command's name."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        if any(value != parser.get_default(name) for name, value in vars(namespace).items()):
+            parser.error(f"options go after '{values[0]}'")
+        super().__call__(parser, namespace, values, option_string)
 
 
 def add_commands(
@@ -18,7 +33,9 @@ def add_commands(
     required: bool = True,
 ) -> list[argparse.ArgumentParser]:
     """A command's module gives its help as a docstring, `EXAMPLE`, `add_arguments` and `run`."""
-    commands = parser.add_subparsers(title=f"{noun}s", metavar=noun.upper(), required=required)
+    commands = parser.add_subparsers(
+        title=f"{noun}s", metavar=noun.upper(), required=required, action=_Commands
+    )
     for name in names:
         module = importlib.import_module(f"{package}.{name}")
         command = commands.add_parser(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -34,6 +35,13 @@ class Planner(Protocol):
 class ConstantVelocity:
     def plan(self, scene: Vectors) -> Floats:
         return np.outer(PLAN_S, (SPEED_MPS * scene.ego[0], 0.0))
+
+
+def full_name(planner: str) -> str:
+    """The same to every worker, wherever it runs. It is known to open."""
+    name = planner if planner == CONSTANT_VELOCITY else str(Path(planner).expanduser().absolute())
+    open_planner(name)
+    return name
 
 
 @cache

@@ -9,13 +9,11 @@ from random import Random
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from tqdm import tqdm
 
-from drive_stack.datasets.recording import Recording
 from drive_stack.errors import InputError
-from drive_stack.evaluation.bench.pairs import open_source
 from drive_stack.evaluation.bench.sources import Source
 from drive_stack.evaluation.bench.workers import Crew
+from drive_stack.imitation.scenes import Scene, over_scenes
 from drive_stack.imitation.vectors import AGENTS, Vectorizer, Vectors
 from drive_stack.probes.moment import VX, relative_motion, seen_from, smoothed_states
 from drive_stack.world.scenario import FRAME_S, Scenario, Tracks
@@ -51,35 +49,37 @@ class Truth(NamedTuple):
 class Lessons(NamedTuple):
     vectors: Vectors
     truth: Truth
-    scene: Ints  # Of each lesson, the place of its source among the others.
+    scene: Ints  # Of each lesson, counting only the scenes that have any.
+    family: Ints  # The same for scenes that share traffic.
 
 
 def gather(sources: Sequence[Source], maps: str | None, crew: Crew, *, displaced: bool) -> Lessons:
-    found = crew.map(partial(_lessons_in, maps=maps, displaced=displaced), sources)
-    scenes = enumerate(tqdm(found, "Reading", len(sources), disable=None, leave=False))
-    lessons = [(*lesson, scene) for scene, each in scenes for lesson in each]
+    found = over_scenes(partial(_lessons_in, displaced=displaced), sources, maps, crew)
+    scenes = enumerate((family, each) for family, each in found if each)
+    lessons = [(*lesson, scene, family) for scene, (family, each) in scenes for lesson in each]
     if not lessons:
         raise InputError(f"no vehicle there drives for over {PLAN_S[-1]:g} s; give longer logs")
-    vectors, truths, places = zip(*lessons, strict=True)
-    return Lessons(_stacked(vectors), _stacked(truths), np.array(places))
+    vectors, truths, places, names = zip(*lessons, strict=True)
+    families = np.unique(names, return_inverse=True)[1]
+    return Lessons(_stacked(vectors), _stacked(truths), np.array(places), families)
 
 
 def _stacked(rows: Sequence[Rows]) -> Rows:
     return type(rows[0])(*(np.array(column, np.float32) for column in zip(*rows, strict=True)))
 
 
-def _lessons_in(source: Source, maps: str | None, displaced: bool) -> list[tuple[Vectors, Truth]]:
-    random = np.random.default_rng(zlib.crc32(repr(source).encode())) if displaced else None
-    scenarios = _drives_in(open_source(source.path, source.token, maps))
-    return [lesson for scenario in scenarios for lesson in _lessons_of(scenario, random)]
+def _lessons_in(scene: Scene, displaced: bool) -> list[tuple[Vectors, Truth]]:
+    random = np.random.default_rng(zlib.crc32(scene.name.encode())) if displaced else None
+    return [lesson for drive in _drives_in(scene) for lesson in _lessons_of(drive, random)]
 
 
-def _drives_in(scene: Recording | Scenario) -> list[Scenario]:
-    """In a recording, every vehicle that goes anywhere is a teacher."""
+def _drives_in(scene: Scene) -> list[Scenario]:
+    """In a recording, any vehicle that goes anywhere is a teacher, the recording car first."""
     if isinstance(scene, Scenario):
         return [scene]
-    drives = []
-    for name in Random(0).sample(scene.vehicles, len(scene.vehicles)):
+    drives: list[Scenario] = []
+    names = Random(0).sample(scene.vehicles, len(scene.vehicles))
+    for name in sorted(names, key=lambda name: not (scene.car and name == scene.car.name)):
         first_s, last_s = scene.span_s(name)
         if len(drives) < MOST_EGOS and min(last_s, scene.end_s or last_s) - first_s > PLAN_S[-1]:
             drive = scene.scenario(name, first_s)

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.stats import linregress
 
+from drive_stack.errors import InputError
 from drive_stack.evaluation.bench.sources import Source
 from drive_stack.evaluation.bench.workers import Crew
 from drive_stack.imitation.recipe import ImitationRecipe
@@ -44,9 +45,15 @@ class Scaling:
 def sweep(
     recipe: ImitationRecipe, sizes: Sequence[int], exam: Sequence[Source], crew: Crew, out: Path
 ) -> Scaling:
+    taught = [Path(path).expanduser().resolve() for path in recipe.paths]
+    for source in exam:
+        if any(map(Path(source.path).resolve().is_relative_to, taught)):
+            raise InputError(f"{source.path} would be trained on; give other recordings to --test")
     lessons = lessons_for(replace(recipe, scenes=max(sizes)), crew)
+    if (found := lessons.scene.max() + 1) < max(sizes):
+        raise InputError(f"only {found} scenes have a drive to learn from; give smaller --sizes")
     planners = [train(replace(recipe, scenes=n), lessons, out / f"{n}-scenes") for n in sizes]
-    standings = score([Setting(str(each)) for each in planners], exam, recipe.maps, crew)
+    standings = score([Setting(str(each.absolute())) for each in planners], exam, recipe.maps, crew)
     laws = {
         name: fit(sizes, [each.figures[name].mean for each in standings])
         for name in TITLES

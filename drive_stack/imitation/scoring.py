@@ -10,11 +10,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from drive_stack.datasets.recording import EPISODE_S
 from drive_stack.evaluation.bench.baselines import run_baseline
-from drive_stack.evaluation.bench.pairs import Pair
 from drive_stack.evaluation.bench.sources import Source
 from drive_stack.evaluation.bench.summary import Bootstrap, Estimate
 from drive_stack.evaluation.bench.workers import Crew
@@ -24,6 +22,7 @@ from drive_stack.evaluation.scores.pdm import pdm_scores
 from drive_stack.evaluation.scores.planned import Planned
 from drive_stack.imitation.driver import TIMES_S, Imitator, Planner, open_planner, poses_through
 from drive_stack.imitation.lessons import EVERY_FRAMES, PLANNED_FRAMES
+from drive_stack.imitation.scenes import Scene, over_scenes
 from drive_stack.imitation.vectors import Vectorizer
 from drive_stack.probes.moment import smoothed_states
 from drive_stack.sim.simulator import Simulator, Traffic
@@ -53,26 +52,21 @@ def score(
     settings: Sequence[Setting], sources: Sequence[Source], maps: str | None, crew: Crew
 ) -> list[Standing]:
     """Means over scenes. Each scene is read once, for all the settings."""
-    work = partial(_score_scene, settings=settings, maps=maps)
-    scenes = list(tqdm(crew.map(work, sources), "Scoring", len(sources), disable=None, leave=False))
+    scenes = over_scenes(partial(_score_scene, settings=settings), sources, maps, crew)
     standings = []
-    for setting, marks in zip(settings, zip(*scenes, strict=True), strict=True):
+    for i, setting in enumerate(settings):
         counts, figures = {}, {}
-        for name in dict.fromkeys(name for each in marks for name in each):
-            found = [
-                (s.path, each[name]) for s, each in zip(sources, marks, strict=True) if name in each
-            ]
-            files, values = zip(*found, strict=True)
-            counts[name], figures[name] = len(values), Bootstrap(files).estimate(values)
+        for name in dict.fromkeys(name for _, marks in scenes for name in marks[i]):
+            found = [(family, marks[i][name]) for family, marks in scenes if name in marks[i]]
+            families, values = zip(*found, strict=True)
+            counts[name], figures[name] = len(values), Bootstrap(families).estimate(values)
         standings.append(Standing(setting.planner, setting.traffic, counts, figures))
     return standings
 
 
-def _score_scene(
-    source: Source, settings: Sequence[Setting], maps: str | None
-) -> list[dict[str, float]]:
-    whole = Pair(*source).scenario(maps)
-    whole = replace(whole, duration_s=min(whole.duration_s, EPISODE_S))
+def _score_scene(scene: Scene, settings: Sequence[Setting]) -> list[dict[str, float]]:
+    whole = scene if isinstance(scene, Scenario) else scene.scenario()
+    whole = replace(whole, duration_s=min(whole.duration_s, EPISODE_S), instructions=())
     marks = []
     for name, traffic, open_loop in settings:
         scenario, planner = thinned(whole, traffic), open_planner(name)

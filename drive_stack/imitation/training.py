@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import torch
@@ -22,13 +24,16 @@ def lessons_for(recipe: ImitationRecipe, crew: Crew) -> Lessons:
     sources = [Source(f"generated:{seed}") for seed in range(recipe.scenes)]
     if recipe.paths:
         sources = find_sources(recipe.paths, recipe.scenes, recipe.seed).announced()
+        Random(recipe.seed).shuffle(sources)  # So that the first few are a fair sample.
     return gather(sources, recipe.maps, crew, displaced=True)
 
 
 def train(recipe: ImitationRecipe, lessons: Lessons, out: Path) -> Path:
     """On the lessons of the first `recipe.scenes` scenes. Returns the planner's folder."""
     random, rows = np.random.default_rng(recipe.seed), np.flatnonzero(lessons.scene < recipe.scenes)
-    order = random.permutation(np.resize(rows, recipe.steps * recipe.batch_size))
+    order = random.permutation(
+        np.resize(random.permutation(rows), recipe.steps * recipe.batch_size)
+    )
     return Run(_Apprentice(recipe, lessons), order.tolist(), out).train("planner")
 
 
@@ -37,7 +42,9 @@ class _Apprentice:
         torch.manual_seed(recipe.seed)
         self.recipe, self._lessons, self._device = recipe, lessons, best_device()
         self.model = Network(recipe.width).to(self._device)
-        self.history: list[Mapping[str, object]] = []
+        # A run does not resume on other lessons, though it has the same settings.
+        checks = [zlib.crc32(column) for column in (*lessons.vectors, *lessons.truth)]
+        self.history: list[Mapping[str, object]] = [{"lessons_crc32": checks}]
 
     def learn(self, batch: Sequence[int]) -> float:
         scene, truth = (

@@ -40,6 +40,10 @@ class Row:
     prompt: list[dict[str, str]]
     completion: list[dict[str, str]]
 
+    @property
+    def source(self) -> str:
+        return self.name.rpartition("@")[0]
+
 
 class Lesson(NamedTuple):
     """A row with some parts withheld."""

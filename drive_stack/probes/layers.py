@@ -23,7 +23,7 @@ from drive_stack.probes.prober import blaming
 RAW = "raw input"
 OWN_LAYERS = ("world.layers.0", f"world.layers.{LAYERS - 1}")
 OTHERS = 3  # The most critical road users, where they are vehicles.
-HELD_OUT = 4  # One scene in this many.
+HELD_OUT = 4  # One in this many scenes, or sets of them that share traffic.
 BATCH = 256
 
 
@@ -56,11 +56,11 @@ def open_module(name: str, layers: Sequence[str]) -> tuple[nn.Module, Sequence[s
 def probe_layers(
     module: nn.Module, layers: Sequence[str], lessons: Lessons, seed: int = 0
 ) -> list[Finding]:
-    scenes = np.unique(lessons.scene)
+    scenes = np.unique(lessons.family)
     if len(scenes) < 2:
-        raise InputError("a probe is tested on other scenes than it learns from; give two or more")
+        raise InputError("a probe is tested on other traffic than it learns from; give more scenes")
     torch.manual_seed(seed)
-    training = torch.from_numpy(~np.isin(lessons.scene, scenes[::HELD_OUT]))
+    training = torch.from_numpy(~np.isin(lessons.family, scenes[::HELD_OUT]))
     vectors = Vectors(*map(torch.from_numpy, lessons.vectors))
     inputs = {RAW: torch.cat([rows.flatten(1) for rows in vectors], dim=1)}
     inputs |= _outputs(module, layers, vectors)

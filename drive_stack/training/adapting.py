@@ -26,14 +26,16 @@ Weights = dict[str, torch.Tensor]
 class Adapting(ABC):
     processor: Any  # A tokenizer, or whatever else turns examples into tensors.
 
-    def __init__(self, recipe: Recipe, adapter: Path | None = None) -> None:
+    def __init__(
+        self, recipe: Recipe, adapter: Path | None = None, dtype: torch.dtype | None = None
+    ) -> None:
         """With `adapter`, it goes on from what an earlier stage saved there."""
         self.recipe, self.device = recipe, best_device()
-        self.halved = _has_bfloat16(self.device)
+        dtype = dtype or (torch.bfloat16 if has_bfloat16(self.device) else torch.float32)
+        self.halved = dtype is torch.bfloat16
         self.history: list[Mapping[str, object]] = []  # How each finished stage was made.
         torch.manual_seed(recipe.seed)
-        model = self._adapted(torch.bfloat16 if self.halved else torch.float32)
-        self.model: Any = model.to(self.device).train()
+        self.model: Any = self._adapted(dtype).to(self.device).train()
         if adapter:
             self._go_on_from(adapter)
 
@@ -75,7 +77,7 @@ class Adapting(ABC):
         self.restore(weights)
 
 
-def _has_bfloat16(device: str) -> bool:
+def has_bfloat16(device: str) -> bool:
     """In hardware, where it is three times as fast as float32. Emulated, it is far slower."""
     if device == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from drive_stack.cli.main import main
 from drive_stack.datasets.catalog import load_scenario
 from drive_stack.evaluation.bench.baselines import run_baseline
 from drive_stack.evaluation.scores import assess
@@ -49,3 +50,10 @@ def test_thinning_keeps_nested_shares_of_the_traffic():
     for scene, anyone in ((none, False), (whole, True)):
         reading = Vectorizer(scene.roadmap, scene.route).read(Simulator(scene).observe())
         assert reading.vectors.agents[:, IS_VEHICLE].any() == anyone
+
+
+def test_an_option_before_the_command_is_not_dropped(capsys):
+    with pytest.raises(SystemExit):
+        main(["train", "--scenes=3", "imitation", "--out=run"])
+
+    assert "options go after 'imitation'" in capsys.readouterr().err

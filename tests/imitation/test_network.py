@@ -12,7 +12,7 @@ from drive_stack.cli.main import main
 from drive_stack.evaluation.bench.sources import Source
 from drive_stack.evaluation.bench.workers import Crew, local_process
 from drive_stack.imitation import world
-from drive_stack.imitation.lessons import PLAN_S, gather
+from drive_stack.imitation.lessons import PLAN_S, Lessons, gather
 from drive_stack.imitation.network import WEIGHTS, Network
 from drive_stack.imitation.recipe import ImitationRecipe
 from drive_stack.imitation.scaling import fit
@@ -81,26 +81,30 @@ def test_it_learns_its_lessons_better_than_constant_velocity(planner, lessons):
 
 
 class Leaky(torch.nn.Module):
-    """Its `leak` layer holds the ego's true future, and its `blank` layer holds nothing."""
+    """Its `leak` layer passes on what it is shown of the ego, and its `blank` layer nothing."""
 
-    def __init__(self, plans):
+    def __init__(self):
         super().__init__()
-        self.leak, self.blank, self._plans = torch.nn.Identity(), torch.nn.Identity(), plans
+        self.leak, self.blank = torch.nn.Identity(), torch.nn.Identity()
 
     def forward(self, scene):
-        return self.leak(self._plans), self.blank(torch.ones(len(scene.ego)))
+        return self.leak(scene.ego[:, 0]), self.blank(torch.ones(len(scene.ego)))
 
 
-def test_any_modules_layers_are_probed_on_other_scenes(lessons):
-    module = Leaky(torch.from_numpy(lessons.truth.plan))
+def test_a_signal_planted_in_one_layer_is_found_there_on_other_scenes(lessons):
+    rows = np.resize(np.arange(len(lessons.scene)), 1000)
+    vectors, truth = (type(each)(*(column[rows] for column in each)) for each in lessons[:2])
+    vectors.ego[:, 0] = np.random.default_rng(0).integers(2, size=len(rows))
+    truth.plan[:] = vectors.ego[:, :1, None]
+    planted = Lessons(vectors, truth, lessons.scene[rows], lessons.family[rows])
 
-    findings = probe_layers(module, ["leak", "blank"], lessons)
+    findings = probe_layers(Leaky(), ["leak", "blank"], planted)
 
-    ego = [each for each in findings if each.target == "ego"]
-    assert [(each.ahead_s, each.features) for each in ego] == [
-        (seconds, name) for seconds in (1, 2, 3, 4) for name in (RAW, "leak", "blank")
-    ]
-    assert {each.marks.samples for each in ego} == {(lessons.scene == 0).sum()}
+    found = {each.features: each for each in findings if (each.target, each.ahead_s) == ("ego", 4)}
+    assert list(found) == [RAW, "leak", "blank"]
+    assert found["leak"].marks.accuracy == 1
+    assert found["blank"].marks.accuracy == pytest.approx(0.5, abs=0.1)
+    assert found["leak"].marks.samples == (planted.family == 0).sum()
 
 
 def test_a_power_law_is_recovered():

@@ -27,7 +27,7 @@ class Forgetful:
 
 class Strict:
     def answer(self, query):
-        verdict = "40" if "0 to 100" in query.prompt else "Yes."
+        verdict = "From 0 to 100, I give 40/100." if "0 to 100" in query.prompt else "Yes."
         return "<think>No, 7.</think>" + ("Pass." if "lanes?" in query.prompt else verdict)
 
 
@@ -66,6 +66,10 @@ def test_a_base_that_recalls_nothing_gives_no_rate(probe):
     assert tuned["retention"] is None
 
 
+def test_an_objects_words_must_stand_together():
+    assert Matching().mention("Light traffic.", "traffic light") == 0
+
+
 def test_a_scene_gives_what_is_in_front(samples):
     case = case_of(samples[-1])
 
@@ -81,6 +85,8 @@ def test_a_scene_gives_what_is_in_front(samples):
         ("No cars, but a pedestrian.", 1),
         ("There are no cars or pedestrians.", 0),
         ("A manhole.", 0),
+        ("There isn't a person.", 0),
+        ("No cars, just two women.", 1),
     ],
 )
 def test_a_denial_is_no_mention(answer, mark):

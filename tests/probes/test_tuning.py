@@ -15,19 +15,27 @@ from drive_stack.probes.tuning.planning import Planning
 from drive_stack.probes.tuning.recipe import Method, VisionRecipe
 from drive_stack.probes.tuning.rewards import AFTER_TUNING
 from drive_stack.probes.tuning.student import VisionStudent
+from drive_stack.training import adapting
 from drive_stack.training.finetune import Run
 from drive_stack.training.reinforce import read_exams
 from tests.probes import tiny
 
 
 @pytest.fixture(autouse=True)
-def brevity(monkeypatch):
+def briefly_and_exactly(monkeypatch):
     monkeypatch.setattr(vlm, "MOST_TOKENS", 6)
+    monkeypatch.setattr(adapting, "has_bfloat16", lambda device: False)
 
 
 @pytest.fixture(scope="module")
 def data(samples, tmp_path_factory):
-    export(samples[:3], folder := tmp_path_factory.mktemp("data"))
+    export(samples[:2], folder := tmp_path_factory.mktemp("data"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def exam(samples, tmp_path_factory):
+    export(samples[-1:], folder := tmp_path_factory.mktemp("exam"))
     return folder
 
 
@@ -84,7 +92,7 @@ def test_the_loss_is_of_the_answer_alone(base, data):
 def test_the_drivers_own_plan_earns_the_most(data):
     lessons = read_lessons(data)
     course = Planning(lessons, [], AFTER_TUNING)
-    answers = [[{"content": text}] for text in (lessons[0].answer, lessons[2].answer, "Eh?")]
+    answers = [[{"content": text}] for text in (lessons[0].answer, lessons[1].answer, "Eh?")]
 
     own, other, babble = course.rewards(answers, lesson=[0, 0, 0])
 
@@ -92,11 +100,24 @@ def test_the_drivers_own_plan_earns_the_most(data):
     assert own > other > babble == 0
 
 
-@pytest.mark.parametrize("without", ["ego,reasoning", "vision"])
-def test_both_stages_run_and_the_agent_keeps_to_its_ablation(without, base, data, probe, tmp_path):
-    sizes = ["--grpo-steps=1", "--exam-samples=1", f"--without={without}"]
+@pytest.mark.parametrize("method", Method)
+def test_each_method_learns_in_bfloat16(method, base, data):
+    student = VisionStudent(VisionRecipe(base=base, method=method), dtype=torch.bfloat16)
 
-    adapter = probe("tune", data, f"--base={base}", f"--out={tmp_path}", *sizes)["path"]
+    student.learn(lessons := read_lessons(data)[:1])
+
+    assert all(w.grad is not None for w in student.model.parameters() if w.requires_grad)
+    assert student.graduate().generate([lessons[0].query])
+
+
+@pytest.mark.parametrize("without", ["ego,reasoning", "vision"])
+def test_grpo_follows_a_finished_run_and_the_agent_keeps_to_its_ablation(
+    without, base, data, exam, probe, tmp_path
+):
+    command = ["tune", data, f"--base={base}", f"--out={tmp_path}", f"--without={without}"]
+
+    probe(*command)
+    adapter = probe(*command, "--grpo-steps=1", f"--exam={exam}")["path"]
     probe("causal", "slow_truck", "--samples=1", f"--agent=hf:{adapter}", f"--out={tmp_path}/seen")
 
     assert [exam["step"] for exam in read_exams(tmp_path / "grpo")] == [0, 1]
@@ -109,10 +130,13 @@ def test_both_stages_run_and_the_agent_keeps_to_its_ablation(without, base, data
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [
-        (["--grpo-steps=1"], "GRPO needs 9 samples"),
+        (["--grpo-steps=1"], "GRPO needs --exam"),
+        (["--grpo-steps=1", "--exam={data}"], "is in both data sets"),
         (["--grpo-steps=1", "--method=prompts"], "is for --method lora"),
         (["--without=map"], "there is no part 'map'"),
     ],
 )
 def test_what_cannot_be_tuned_is_refused(options, complaint, data, refusal, tmp_path):
+    options = [option.format(data=data) for option in options]
+
     assert complaint in refusal("tune", data, f"--out={tmp_path}", *options)

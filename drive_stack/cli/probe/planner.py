@@ -22,13 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from drive_stack.imitation.driver import CONSTANT_VELOCITY, open_planner
+    from drive_stack.imitation.driver import CONSTANT_VELOCITY, full_name
     from drive_stack.imitation.scoring import Setting, score
     from drive_stack.imitation.table import format_standings
     from drive_stack.probes import stored
 
-    planner, shares = arguments.planner, arguments.traffic or []
-    open_planner(planner)
+    planner, shares = full_name(arguments.planner), arguments.traffic or []
     settings = {f"traffic {n:g}": Setting(planner, n, open_loop=False) for n in shares} or {
         "planner": Setting(planner),
         "constant velocity": Setting(CONSTANT_VELOCITY),

@@ -21,7 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from drive_stack.probes import stored
-    from drive_stack.probes.agents.catalog import load_agent
     from drive_stack.probes.retention.cases import case_of, read_cases
     from drive_stack.probes.retention.exam import examine
     from drive_stack.probes.retention.judges import Matching, Referee
@@ -30,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.labels and arguments.paths:
         raise InputError("--labels names its own images; leave out PATH")
-    judge = Referee(load_agent(arguments.judge)) if arguments.judge else Matching()
+    judge = Referee(arguments.judge) if arguments.judge else Matching()
     if arguments.labels:
         cases = read_cases(arguments.labels.expanduser())[: arguments.samples]
     else:

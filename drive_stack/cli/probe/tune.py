@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, recipe = parser.add_argument, VisionRecipe()
     add("data", type=Path, metavar="DATA", help="a folder from 'drive-stack probe export'")
     add("--out", type=Path, required=True, metavar="DIR", help="the run's folder")
+    add("--exam", type=Path, metavar="DATA", help="an export of other scenes, for GRPO")
     add("--without", metavar="LIST", default="", help=f"withhold: {', '.join(Part)}")
     add("--method", choices=list(map(str, Method)), default=recipe.method, help="(default: lora)")
     for setting in (
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--batch-size", bounded(int, 1), recipe.batch_size, "samples in a step"),
         ("--grpo-steps", bounded(int, 0), PRACTICE.steps, "after the epochs"),
         ("--grpo-samples", bounded(int, 1), PRACTICE.prompts, "in each step"),
-        ("--exam-samples", bounded(int, 1), PRACTICE.exam_size, "to choose GRPO's checkpoint"),
+        ("--exam-samples", bounded(int, 1), PRACTICE.exam_size, "at most"),
     ):
         add_setting(parser, *setting)
 
@@ -58,5 +59,7 @@ def run(arguments: argparse.Namespace) -> None:
         from drive_stack.probes.tuning.stages import tune
 
     with redirect_stdout(sys.stderr):
-        adapter = tune(arguments.data, recipe, arguments.epochs, practice, arguments.out)
+        adapter = tune(
+            arguments.data, arguments.exam, recipe, arguments.epochs, practice, arguments.out
+        )
     print(json.dumps({"path": str(adapter)}) if arguments.json else adapter)

@@ -38,12 +38,11 @@ def settle(options: BenchOptions) -> BenchOptions:
         paths=tuple(map(absolute, options.paths)),
         filter=options.filter and absolute(options.filter),
         maps=options.maps and absolute(options.maps),
-        planner=options.planner and absolute(options.planner),
     )
     if options.planner:
-        from drive_stack.imitation.driver import open_planner
+        from drive_stack.imitation.driver import full_name
 
-        open_planner(options.planner)
+        options = replace(options, planner=full_name(options.planner))
     if not options.needs_model:
         return replace(options, model=None)
     from drive_stack.model.store import resolve

@@ -25,7 +25,7 @@ from drive_stack.probes.query import Query
 from drive_stack.probes.settings import Part
 from drive_stack.probes.tuning.student import VisionStudent
 from drive_stack.probes.vlm import Vlm
-from drive_stack.training.adapting import RECORD
+from drive_stack.training.adapting import RECORD, has_bfloat16
 from drive_stack.training.finetune import best_device
 
 
@@ -34,13 +34,14 @@ class LocalModel:
 
     def __init__(self, name: str) -> None:
         """`name` is a Hugging Face model's name or folder, or the folder of an adapter."""
-        folder = Path(name).expanduser()
+        folder, halved = Path(name).expanduser(), best_device() == "cuda" and has_bfloat16("cuda")
+        dtype = torch.bfloat16 if halved else torch.float32
         self.without: tuple[Part, ...] = ()
         if (folder / RECORD).is_file():
-            student = VisionStudent.open(folder)
+            student = VisionStudent.open(folder, dtype)
             self.vlm, self.without = student.graduate(), student.recipe.without
         else:
-            self.vlm = _load(folder, name)
+            self.vlm = _load(folder, name, dtype)
 
     def answer(self, query: Query) -> str:
         return self.answer_all([query])[0]
@@ -83,18 +84,15 @@ class LocalModel:
         return labels
 
 
-def _load(folder: Path, name: str) -> Vlm:
-    device = best_device()
-    halved = device == "cuda" and torch.cuda.is_bf16_supported()
-    dtype = torch.bfloat16 if halved else torch.float32
+def _load(folder: Path, name: str, dtype: torch.dtype) -> Vlm:
     if (folder / peft.utils.CONFIG_NAME).is_file():
         with reading(folder, "a peft adapter"):
             base = peft.PeftConfig.from_pretrained(str(folder)).base_model_name_or_path
             vlm = Vlm(str(base), dtype)
-            peft.PeftModel.from_pretrained(vlm.model, folder).merge_and_unload()
+            peft.PeftModel.from_pretrained(vlm.model, folder)  # It changes the model in place.
     else:
         vlm = Vlm(str(folder) if folder.is_dir() else name, dtype)
-    vlm.model.to(device).eval()
+    vlm.model.to(best_device()).eval()
     return vlm
 
 

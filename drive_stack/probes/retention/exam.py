@@ -40,7 +40,9 @@ class Knowledge:
 def examine(
     base: str, tuned: Sequence[str], cases: Sequence[Case], judge: Judge
 ) -> list[Knowledge]:
-    """One model is in memory at a time."""
+    """One model is in memory at a time. Each is opened first, so that no typo wastes the work."""
+    for name in tuned:
+        load_agent(name)
     before = _knowledge(base, cases, judge)
     results = [before]
     for name in tuned:

@@ -24,13 +24,13 @@ class VisionStudent(Adapting):
     recipe: VisionRecipe
 
     @classmethod
-    def open(cls, adapter: Path) -> Self:
+    def open(cls, adapter: Path, dtype: torch.dtype) -> Self:
         try:
             first = from_json((adapter / RECORD).read_bytes())[0]
             recipe = TypeAdapter(VisionRecipe).validate_python(first)
         except (ValueError, LookupError, TypeError):
             raise InputError(f"{adapter / RECORD} is damaged; tune the model again") from None
-        return cls(recipe, adapter)
+        return cls(recipe, adapter, dtype)
 
     def _adapted(self, dtype: torch.dtype) -> Any:
         method, self.vlm = self.recipe.method, Vlm(self.recipe.base, dtype)
@@ -62,7 +62,7 @@ class VisionStudent(Adapting):
 
     def graduate(self) -> Vlm:
         """Ready to answer, and no longer to learn."""
-        if self.recipe.method is Method.LORA:
+        if self.recipe.method is Method.LORA and not self.halved:  # bfloat16 would round it away.
             self.model.merge_and_unload()
         self.model.eval()
         return self.vlm
