@@ -54,20 +54,24 @@ def sweep(
         raise InputError(f"only {found} scenes have a drive to learn from; give smaller --sizes")
     planners = [train(replace(recipe, scenes=n), lessons, out / f"{n}-scenes") for n in sizes]
     standings = score([Setting(str(each.absolute())) for each in planners], exam, recipe.maps, crew)
-    laws = {
-        name: fit(sizes, [each.figures[name].mean for each in standings])
-        for name in TITLES
-        if name in standings[0].figures
-    }
-    scaling = Scaling(stored.FORMAT, sizes, standings, laws)
+    scaling = Scaling(stored.FORMAT, sizes, standings, laws_of(sizes, standings))
     write_whole(out / "scaling.json", stored.encode(scaling))
     plot(scaling, out / "scaling.png")
     return scaling
 
 
+def laws_of(sizes: Sequence[int], standings: Sequence[Standing]) -> dict[str, PowerLaw | None]:
+    """A rate of 0 has no logarithm, so it counts as half a scene."""
+    return {
+        name: fit(sizes, [each.figures[name].mean or 0.5 / each.scenes[name] for each in standings])
+        for name in TITLES
+        if name in standings[0].figures
+    }
+
+
 def fit(sizes: Sequence[int], values: Sequence[float]) -> PowerLaw | None:
-    """None where no power law can pass: a value is 0, or all are the same."""
-    if min(values) <= 0 or min(values) == max(values):
+    """None if all the values are the same."""
+    if min(values) == max(values):
         return None
     line = linregress(np.log(sizes), np.log(values))
     return PowerLaw(float(np.exp(line.intercept)), float(line.slope), float(line.rvalue))

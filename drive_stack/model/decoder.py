@@ -38,13 +38,11 @@ class Decoder:
         self._read = list(self._prefix)  # What the context holds,
         self._logits = self._context.extend(self._prefix)  # and what follows its last few tokens.
 
-    def complete(
-        self, prompt: str, grammar: str, temperature: float = 1.0, drafts: Iterable[str] = ()
-    ) -> Completion:
-        """The temperature changes the probability that is reported, never the text.
+    def complete(self, prompt: str, grammar: str, drafts: Iterable[str] = ()) -> Completion:
+        """Drafts are guesses at the text, the likeliest first.
 
-        Drafts are guesses at the text, the likeliest first. The model still chooses every token,
-        but reads a draft in one batch, at a third of the cost of writing it.
+        The model still chooses every token, but reads a draft in one batch, at a third of the cost
+        of writing it.
         """
         matcher, guesses = self._matcher(grammar), list(map(self._network.tokenize, drafts))
         asked = self._prefix + self._network.tokenize(prompt.removeprefix(self._opening))
@@ -60,7 +58,7 @@ class Decoder:
                 )
                 allowed = np.flatnonzero(np.frombuffer(matcher.compute_logit_bias(), np.uint8))
                 logits = self._logits_after(asked + written, next(rests, []))[allowed]
-                probability /= float(np.exp((logits - logits.max()) / temperature).sum())
+                probability /= float(np.exp(logits - logits.max()).sum())
                 tokens = [int(allowed[logits.argmax()])]
             matcher.consume_tokens(tokens)
             written += tokens

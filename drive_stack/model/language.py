@@ -16,9 +16,7 @@ from drive_stack.outer.template import repertoire
 from schedulingdsl import decoding_grammar
 
 MAX_UTTERANCE_BYTES = 600
-# Both were chosen on utterances that were held out of training, as docs/model.md describes.
-TEMPERATURE = 1.3
-MIN_CONFIDENCE = 0.8
+MIN_CONFIDENCE = 0.8  # Chosen on the validation split, as docs/model.md describes.
 
 ASK_AGAIN = "I'm not sure what you would like the car to do. Could you say it another way?"
 ASK_UNIT = "Is that {} in km/h, mph or m/s? Please say it again with the unit."
@@ -42,13 +40,13 @@ class LanguageModel:
         return Understanding(question=ASK_SHORTER) if _too_long(text) else decide(self.read(text))
 
     def read(self, text: str) -> Completion:
-        """The likeliest label, with its calibrated confidence."""
+        """The likeliest label, with its probability as the confidence."""
         if _too_long(text):
             return Completion(labels.UNCLEAR, 1.0)
         if not prompts.clean(text):
             return Completion(labels.NONE, 1.0)
         prompt = prompts.plan_prompt(text)
-        label, confidence = self._plans.complete(prompt, _LABEL_GRAMMAR, TEMPERATURE)
+        label, confidence = self._plans.complete(prompt, _LABEL_GRAMMAR)
         return Completion(label.strip(), confidence)
 
     def schedule(self, brief: Brief) -> str:

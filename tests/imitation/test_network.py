@@ -111,7 +111,7 @@ def test_a_power_law_is_recovered():
     law = fit([10, 100, 1000], [3 * size**-0.5 for size in (10, 100, 1000)])
 
     assert (law.factor, law.exponent, law.r) == pytest.approx((3, -0.5, -1))
-    assert fit([10, 100, 1000], [0.2, 0.1, 0.0]) is None
+    assert fit([10, 100, 1000], [0.1, 0.1, 0.1]) is None
 
 
 def test_the_commands_train_score_and_probe(tmp_path, capsys):

@@ -56,11 +56,10 @@ def test_a_draft_saves_work_and_changes_no_text(network, batches):
         assert len(batches) == readings
 
 
-def test_temperature_changes_only_the_probability(network):
+def test_the_probability_is_among_the_texts_that_the_grammar_allows(network):
     decoder = Decoder(network, "Q:")
-    cold, hot = (decoder.complete("Q: x", regex("[abcd]"), t) for t in (1, 1e9))
-    assert cold.text == hot.text
-    assert cold.probability > hot.probability == pytest.approx(1 / 4)
+    forced, chosen = (decoder.complete("Q: x", regex(each)) for each in ("a", "[abcd]"))
+    assert 1 / 4 < chosen.probability < forced.probability == 1
 
 
 def test_a_reply_does_not_depend_on_earlier_ones(network):

@@ -47,4 +47,4 @@ def run(arguments: argparse.Namespace) -> None:
     print(format_standings([f"{n} scenes" for n in sizes], scaling.standings))
     for name, law in scaling.laws.items():
         fit = law and f"{law.factor:.3g} x scenes ^ {law.exponent:.2f}, r {law.r:.2f}"
-        print(f"{name}: {fit or 'no power law, as a value is 0 or all are equal'}")
+        print(f"{name}: {fit or 'the same at every size'}")

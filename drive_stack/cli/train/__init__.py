@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="VOICE",
         help="leave this file of the corpus out, to validate on it; may be repeated",
     )
-    add("--epochs", bounded(int, 1), Syllabus.epochs, "passes over the corpus, each varied afresh")
+    add("--epochs", bounded(int, 0), Syllabus.epochs, "passes over the corpus; 0 for GRPO alone")
     add("--scenes", bounded(int, 0, MOST_SCENES), Syllabus.scenes, "to take scripts from")
     add("--base", str, Recipe.base, "a Hugging Face causal model's name or folder")
     add("--rank", bounded(int, 1), Recipe.rank, "of the adapter")
@@ -50,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--grpo-steps", bounded(int, 0, 1000), Practice.steps, "0 for examples alone")
     add("--grpo-drills", bounded(int, 1, 100), Practice.prompts, "in each step")
     add("--exam-drills", bounded(int, 1, MOST_SCENES), Practice.exam_size, "to choose a checkpoint")
+    add("--exam-every", bounded(int, 1), Practice.examine_every, "steps of GRPO")
     add_seed(parser)
     add_crew_options(parser)
     parser.add_argument(
@@ -76,7 +77,10 @@ def run(arguments: argparse.Namespace) -> None:
     )
     syllabus = Syllabus(arguments.epochs, arguments.scenes, tuple(arguments.hold_out))
     practice = Practice(
-        arguments.grpo_steps, arguments.grpo_drills, exam_size=arguments.exam_drills
+        arguments.grpo_steps,
+        arguments.grpo_drills,
+        examine_every=arguments.exam_every,
+        exam_size=arguments.exam_drills,
     )
     arguments.out.mkdir(parents=True, exist_ok=True)
     with crew_for(arguments) as crew, redirect_stdout(sys.stderr):
