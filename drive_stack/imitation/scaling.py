@@ -89,8 +89,9 @@ def plot(scaling: Scaling, path: Path) -> None:
             between = np.geomspace(min(sizes), max(sizes))
             label = f"Exponent {law.exponent:.2f}, r {law.r:.2f}"
             axes.plot(between, law.factor * between**law.exponent, "--", label=label)
-            axes.legend(frameon=False)
-        axes.set(title=TITLES[name], xlabel="Training scenes", xscale="log", ylim=(0, None))
+            axes.legend(frameon=False, loc="upper center")
+        axes.set(title=TITLES[name], xlabel="Training scenes", xscale="log")
+        axes.set_ylim(0, 1.2 * axes.get_ylim()[1])  # With room for the legend.
         axes.set_xticks(sizes, list(map(str, sizes)))
         axes.minorticks_off()
         axes.spines[["top", "right"]].set_visible(False)
