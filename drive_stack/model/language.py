@@ -12,8 +12,9 @@ from drive_stack.model.decoder import Completion, Decoder
 from drive_stack.model.llama import Network
 from drive_stack.model.primers import PLAN_PRIMER, SCRIPT_PRIMER
 from drive_stack.outer.scheduler import Brief, Understanding
-from drive_stack.outer.template import repertoire
-from schedulingdsl import decoding_grammar
+from drive_stack.outer.template import main_planner, repertoire
+from drive_stack.world.plan import Do
+from schedulingdsl import Planner, decoding_grammar
 
 MAX_UTTERANCE_BYTES = 600
 MIN_CONFIDENCE = 0.8  # Chosen on the validation split, as docs/model.md describes.
@@ -50,7 +51,7 @@ class LanguageModel:
         return Completion(label.strip(), confidence)
 
     def schedule(self, brief: Brief) -> str:
-        grammar = decoding_grammar(planners=planners_for(brief.step, brief.side))
+        grammar = decoding_grammar(planners=_planners(brief))
         prompt = prompts.script_prompt(brief)
         return self._scripts.complete(prompt, grammar, drafts=repertoire(brief)).text
 
@@ -64,6 +65,13 @@ def decide(reading: Completion, min_confidence: float = MIN_CONFIDENCE) -> Under
     if plan is None or (plan and confidence < min_confidence):
         return Understanding(question=ASK_AGAIN)
     return Understanding(plan)
+
+
+def _planners(brief: Brief) -> tuple[Planner, ...]:
+    """Which way a speed or a gap lies is arithmetic, which a small model gets wrong."""
+    if brief.step.do in (Do.SPEED, Do.GAP):
+        return Planner.CRUISE, main_planner(brief.step, brief.situation)
+    return planners_for(brief.step, brief.side)
 
 
 def _too_long(text: str) -> bool:

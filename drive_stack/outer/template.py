@@ -16,7 +16,7 @@ class TemplateScheduler:
         if _needs_gap(brief):
             approach = best_approach(situation, brief.side, overtaking=step.do is Do.OVERTAKE)
             return lane_change_script(step, approach)
-        planner = _planner(step, situation)
+        planner = main_planner(step, situation)
         if planner in (Planner.ACCELERATE, Planner.DECELERATE):
             return f"true.then({planner})\nis_target_reached.then(Cruise)"
         return f"true.then({planner})"
@@ -47,7 +47,7 @@ def _needs_gap(brief: Brief) -> bool:
     return bool(brief.side) or brief.step.do in LANE_CHANGES or brief.step.do is Do.OVERTAKE
 
 
-def _planner(step: Step, situation: Situation) -> Planner:
+def main_planner(step: Step, situation: Situation) -> Planner:
     lead = situation.car(Role.FRONT)
     match step.do:
         case Do.STOP:

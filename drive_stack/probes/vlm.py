@@ -58,7 +58,6 @@ class Vlm:
             self.routing.route([query.prompt for query in queries], inputs)
         return inputs
 
-    @torch.no_grad()  # type: ignore[untyped-decorator]
     def generate(self, queries: Sequence[Query]) -> list[str]:
         """Greedily, so that a changed answer comes from a changed query."""
         inputs = self.encode(queries)

@@ -51,6 +51,10 @@ def test_any_text_within_the_limit_is_read(shipped, unit):
         (Step(Do.LEFT), Side.LEFT, Planner.LEFT_LANE_CHANGE),
         (Step(Do.SLOW_LANE), Side.RIGHT, Planner.RIGHT_LANE_CHANGE),
         (Step(Do.FASTER), None, Planner.ACCELERATE),
+        (Step(Do.SPEED, to=9), None, Planner.DECELERATE),
+        (Step(Do.SPEED, to=21), None, Planner.ACCELERATE),
+        (Step(Do.GAP, to=80), None, Planner.DECELERATE),
+        (Step(Do.GAP, by=-10), None, Planner.ACCELERATE),
         (Step(Do.STOP), None, Planner.STOP),
     ],
 )
