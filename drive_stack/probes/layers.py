@@ -39,6 +39,7 @@ class Finding:
 def open_module(name: str, layers: Sequence[str]) -> tuple[nn.Module, Sequence[str]]:
     """One of our planners by its folder, or a user's class, and the layers to probe."""
     place, _, class_name = name.rpartition(":")
+    module: object
     if Path(name).expanduser().exists() or not place:
         module, layers = Network.open(name), layers or OWN_LAYERS
     else:
