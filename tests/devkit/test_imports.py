@@ -9,6 +9,7 @@ LEFT_OUT = (
     "drive_stack.ros",
     "drive_stack.training",
     "drive_stack.probes",
+    "drive_stack.imitation",
     "drive_stack.evaluation.bench.cluster",
     "drive_stack.devkit.planner",
 )
