@@ -151,12 +151,7 @@ class Recording:
         tracks = self.tracks
         remaining = np.flatnonzero(tracks.present[frame:].any(axis=0))
         kept = np.setdiff1d(remaining, [column, *self._doubles(column)])
-        return Tracks(
-            tuple(tracks.names[i] for i in kept.tolist()),
-            tracks.kinds[kept],
-            tracks.states[frame:].take(kept, axis=1),
-            tracks.present[frame:].take(kept, axis=1),
-        )
+        return tracks.take(kept, frame)
 
     def _doubles(self, column: int) -> list[int]:
         """Later tracks of the same car: a tracker that loses one finds it again under a new id."""

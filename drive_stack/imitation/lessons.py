@@ -15,9 +15,15 @@ from drive_stack.evaluation.bench.sources import Source
 from drive_stack.evaluation.bench.workers import Crew
 from drive_stack.imitation.scenes import Scene, over_scenes
 from drive_stack.imitation.vectors import AGENTS, Vectorizer, Vectors
-from drive_stack.probes.moment import VX, relative_motion, seen_from, smoothed_states
+from drive_stack.probes.moment import (
+    VX,
+    recorded_scene,
+    relative_motion,
+    seen_from,
+    smoothed_states,
+)
 from drive_stack.world.scenario import FRAME_S, Scenario, Tracks
-from drive_stack.world.scene import HEADING, Observation
+from drive_stack.world.scene import HEADING
 from planners.boxes import Bools, Floats, Ints
 from planners.vehicle import VehicleState
 
@@ -27,6 +33,7 @@ PLANNED_FRAMES, EVERY_FRAMES = round(PLAN_S[-1] / FRAME_S), 5
 CELLS_X, CELLS_Y = np.linspace(-15, 135, 17), np.linspace(-14, 14, 9)  # The grid's edges.
 GRID = (len(CELLS_X) - 1, len(CELLS_Y) - 1, 3)  # Road, occupied now, occupied at the plan's end.
 MOST_EGOS = 30  # From one recording.
+PARKED_M = 5.0  # A vehicle that stays within this teaches nothing.
 # A planner that has only seen good driving never learns to recover. So the car is displaced by
 # these deviations (m, rad, m/s), and the driver's path is bent to start from there.
 DISPLACEMENT = (0.35, 0.02, 0.5)
@@ -83,7 +90,7 @@ def _drives_in(scene: Scene) -> list[Scenario]:
         first_s, last_s = scene.span_s(name)
         if len(drives) < MOST_EGOS and min(last_s, scene.end_s or last_s) - first_s > PLAN_S[-1]:
             drive = scene.scenario(name, first_s)
-            if np.ptp(np.asarray(drive.expert)[:, :HEADING], axis=0).max() > BRISK_MPS:
+            if np.ptp(np.asarray(drive.expert)[:, :HEADING], axis=0).max() > PARKED_M:
                 drives.append(drive)
     return drives
 
@@ -98,7 +105,7 @@ def _lessons_of(
     for frame in range(0, min(len(states), tracks.frames) - PLANNED_FRAMES, EVERY_FRAMES):
         ego = VehicleState(*states[frame].tolist())
         ego = _displaced(ego, random) if random else ego
-        scene = Observation(frame * FRAME_S, ego, tracks.at(frame), scenario.lights_at(frame))
+        scene = recorded_scene(scenario, frame, ego)
         vectors, ids, offset_m = vectorizer.read(scene)
         plan = _plan_from(ego, states[frame:])
         grid = np.stack(

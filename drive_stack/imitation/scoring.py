@@ -24,11 +24,10 @@ from drive_stack.imitation.driver import TIMES_S, Imitator, Planner, open_planne
 from drive_stack.imitation.lessons import EVERY_FRAMES, PLANNED_FRAMES
 from drive_stack.imitation.scenes import Scene, over_scenes
 from drive_stack.imitation.vectors import Vectorizer
-from drive_stack.probes.moment import smoothed_states
+from drive_stack.probes.moment import recorded_scene, smoothed_states
 from drive_stack.sim.simulator import Simulator, Traffic
 from drive_stack.sim.transcript import Transcript
-from drive_stack.world.scenario import FRAME_S, Scenario, Tracks
-from drive_stack.world.scene import Observation
+from drive_stack.world.scenario import FRAME_S, Scenario
 from planners.vehicle import VehicleState
 
 GOAL_PROGRESS = 0.9  # Of the recorded driver's.
@@ -79,10 +78,7 @@ def thinned(scenario: Scenario, share: float) -> Scenario:
     """With about that share of the other road users. A larger share has those and more."""
     tracks = scenario.tracks
     draws = np.random.default_rng(zlib.crc32(scenario.name.encode())).random(len(tracks.names))
-    kept = np.flatnonzero(draws < share)
-    names = tuple(tracks.names[i] for i in kept)
-    fewer = Tracks(names, tracks.kinds[kept], tracks.states[:, kept], tracks.present[:, kept])
-    return replace(scenario, tracks=fewer)
+    return replace(scenario, tracks=tracks.take(np.flatnonzero(draws < share)))
 
 
 def _open_loop(scenario: Scenario, planner: Planner) -> dict[str, float]:
@@ -94,7 +90,7 @@ def _open_loop(scenario: Scenario, planner: Planner) -> dict[str, float]:
     plans = []
     for frame in range(0, frames - PLANNED_FRAMES, EVERY_FRAMES):
         ego = VehicleState(*states[frame].tolist())
-        scene = Observation(frame * FRAME_S, ego, tracks.at(frame), scenario.lights_at(frame))
+        scene = recorded_scene(scenario, frame, ego)
         waypoints = planner.plan(vectorizer.read(scene).vectors)
         plans.append(Planned(frame, TIMES_S, poses_through(waypoints, ego)))
     [errors], scores = open_loop_errors(expert, plans), pdm_scores(scenario, plans, states)

@@ -51,11 +51,15 @@ def recorded_moments(scenario: Scenario, every_s: float = 1.0) -> list[Moment]:
     states, moments = smoothed_states(scenario.expert), []
     end = min(len(states) - SPAN, scenario.tracks.frames)
     for frame in range(SPAN, end, round(every_s / FRAME_S)):
-        ego, time_s = VehicleState(*states[frame].tolist()), round(frame * FRAME_S, 1)
-        scene = Observation(time_s, ego, scenario.tracks.at(frame), scenario.lights_at(frame))
+        scene = recorded_scene(scenario, frame, VehicleState(*states[frame].tolist()))
         history, future = (motion_at(times, states, frame) for times in (HISTORY_S, PLAN_S))
         moments.append(Moment(scenario.roadmap, scenario.route, scene, history, future))
     return moments
+
+
+def recorded_scene(scenario: Scenario, frame: int, ego: VehicleState) -> Observation:
+    time_s = round(frame * FRAME_S, 1)
+    return Observation(time_s, ego, scenario.tracks.at(frame), scenario.lights_at(frame))
 
 
 def smoothed_states(expert: Floats) -> Floats:

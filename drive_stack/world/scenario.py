@@ -33,6 +33,14 @@ class Tracks:
         ids = np.flatnonzero(self.present[frame])
         return Agents(ids, self.kinds[ids], self.states[frame, ids])
 
+    def take(self, columns: Ints, first_frame: int = 0) -> Tracks:
+        return Tracks(
+            tuple(self.names[i] for i in columns.tolist()),
+            self.kinds[columns],
+            self.states[first_frame:].take(columns, axis=1),
+            self.present[first_frame:].take(columns, axis=1),
+        )
+
 
 @dataclass(frozen=True)
 class Instruction:
