@@ -8,13 +8,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import casadi as ca
 import numpy as np
 
-from planners.boxes import Floats
+from planners.boxes import Floats, Ints
 from planners.pace import STAGE_S, STAGES
+from planners.qp import InPlace, SoftQp
 from planners.vehicle import Vehicle
 
 S, D, ANGLE, SPEED, ACCEL, STEER = range(6)
@@ -25,13 +27,13 @@ MAX_ACCEL_MPS2 = 1.9
 COMFORT_JERK_MPS3 = 1.9
 SURGE_MPS2 = 2.15  # Speeding up and steering briskly share this much.
 COMFORT_LATERAL_MPS2 = 3.8
-MAX_JERK_MPS3 = 12.0
-MAX_STEER_RATE = 0.7  # rad/s
+RATE_LIMITS = 12.0, 0.7  # On the inputs: jerk in m/s3, and steering rate in rad/s.
 
 # Each kind of soft constraint has one slack for each block of stages, and a price for a unit of it.
 BLOCKS = 4
 TRAFFIC, EDGES, LIMIT, COMFORT = range(4)
 SLACK_PRICES = (400.0, 150.0, 60.0, 25.0)
+_MOST_TERMS = 22  # A stage's errors and excesses together.
 
 
 class Weights(NamedTuple):
@@ -67,29 +69,31 @@ class Solution:
 
 class Mpc:
     def __init__(self, vehicle: Vehicle) -> None:
-        self._start = np.zeros(6)
-        self._reference = np.zeros((STAGES + 1, 6))
-        self._stages = np.zeros((len(Stage._fields), STAGES + 1))
-        self._states = np.zeros((STAGES + 1, 6))
-        self._slacks = np.zeros((len(SLACK_PRICES), BLOCKS))
-        # The buffer works on the arrays above in place, and does not keep its function alive.
-        self._function = _solver(vehicle)
-        self._buffer, self._run = self._function.buffer()
-        for i, array in enumerate([self._start, self._reference, self._stages]):
-            self._buffer.set_arg(i, array.data)  # type: ignore[call-arg]
-        for i, array in enumerate([self._states, self._slacks]):
-            self._buffer.set_res(i, array.data)  # type: ignore[call-arg]
+        function, self._rows, give = _linearization(vehicle)
+        self._linearize = InPlace(function)
+        self._qp = SoftQp(np.tile(RATE_LIMITS, STAGES), give, np.repeat(SLACK_PRICES, BLOCKS))
+        # For each stage: a state, the stage's inputs and 1, as affine functions of all the inputs.
+        self._before = np.zeros((STAGES + 1, 9, 2 * STAGES + 1))
+        self._before[:-1, 6:8, :-1] = np.eye(2 * STAGES).reshape(STAGES, 2, -1)
+        self._before[:, -1, -1] = 1.0
+        self._after = self._before[:-1].copy()
 
     def solve(self, start: Floats, reference: Floats, stages: Stage) -> Solution | None:
         """None if the solver fails, or if an input is not finite, on which solvers can hang."""
-        self._start[:], self._reference[:], self._stages[:] = start, reference, stages
-        if not np.isfinite(self._start.sum() + self._reference.sum() + self._stages.sum()):
+        dynamics, terms = self._linearize(start, reference, stages)
+        if not np.isfinite(dynamics.sum() + terms.sum()):
             return None
-        self._run()
-        states = self._states.copy()
-        if self._buffer.ret() or not np.isfinite(states.sum()):
-            return None
-        return Solution(states, float(self._slacks[TRAFFIC].max()))
+        before, states = self._before, self._before[:, :6]
+        states[0, :, -1] = start
+        for k, stage in enumerate(dynamics.reshape(STAGES, 6, 9)):
+            np.dot(stage, before[k], out=states[k + 1])
+        self._after[:, :6] = states[1:]
+        terms = (terms.reshape(STAGES, -1, 9) @ self._after).reshape(-1, 2 * STAGES + 1)
+        if answer := self._qp.solve(*(terms[rows] for rows in self._rows)):
+            inputs, slacks = answer
+            intrusion_m = slacks.reshape(-1, BLOCKS)[TRAFFIC].max()
+            return Solution(states[..., :-1] @ inputs + states[..., -1], float(intrusion_m))
+        return None
 
 
 def step(vehicle: Vehicle, state: ca.SX, inputs: ca.SX, curvature: ca.SX) -> ca.SX:
@@ -163,59 +167,35 @@ def _offset(x: ca.SX, stage: Stage, reach_m: float) -> ca.SX:
 
 
 @cache
-def _solver(vehicle: Vehicle) -> ca.Function:
+def _linearization(vehicle: Vehicle) -> tuple[ca.Function, tuple[Ints, Ints], Floats]:
+    """Each stage's dynamics, errors and excesses, to first order about the reference.
+
+    With them come which of those terms are errors and which excesses, and the slack of each excess.
+    """
     start, reference = ca.SX.sym("start", 6), ca.SX.sym("reference", 6, STAGES + 1)
     stages = ca.SX.sym("stages", STAGES + 1, len(Stage._fields))
-    inputs = ca.SX.sym("inputs", 2, STAGES)
-    slacks = ca.SX.sym("slacks", BLOCKS, len(SLACK_PRICES))
-    unknowns = ca.vertcat(ca.vec(inputs), ca.vec(slacks))
-
     x, u = ca.SX.sym("x", 6), ca.SX.sym("u", 2)
 
-    def tangent(expression: ca.SX, about: ca.SX, state: ca.SX, k: int) -> ca.SX:
-        """`expression` of x and u, to first order about a reference state and zero input."""
-        both = ca.vertcat(x, u)
-        value, slope = ca.substitute(
-            [expression, ca.jacobian(expression, both)], [both], [ca.vertcat(about, 0, 0)]
-        )
-        return value + slope @ ca.vertcat(state - about, inputs[:, k])
+    def tangent(expression: ca.SX, about: ca.SX) -> ca.SX:
+        """A column for each row of `expression`: its coefficients of x, u and 1."""
+        both, at = ca.vertcat(x, u), ca.vertcat(about, 0, 0)
+        value, slope = ca.substitute([expression, ca.jacobian(expression, both)], [both], [at])
+        return ca.SX(ca.densify(ca.horzcat(slope, value - slope @ at).T))
 
-    states, residuals, constraints = [start], [], []
+    dynamics, terms, error_rows, excess_rows, give = [], [], [], [], []
     for k in range(STAGES):
         stage, target = Stage(*ca.horzsplit(stages[k + 1, :])), reference[:, k + 1]
         curvature = (Stage(*ca.horzsplit(stages[k, :])).curvature + stage.curvature) / 2
-        about = reference[:, k] if k else start
-        states.append(tangent(step(vehicle, x, u, curvature), about, states[-1], k))
-        residuals.append(tangent(errors(vehicle, x, u, target, stage), target, states[-1], k))
+        dynamics.append(tangent(step(vehicle, x, u, curvature), reference[:, k] if k else start))
+        error = errors(vehicle, x, u, target, stage)
         kinds, excess = zip(*excesses(vehicle, x, u, stage, k + 1), strict=True)
-        give = [0 if kind is None else slacks[k * BLOCKS // STAGES, kind] for kind in kinds]
-        constraints.append(tangent(ca.vertcat(*excess), target, states[-1], k) - ca.vertcat(*give))
-
-    prices = np.repeat(SLACK_PRICES, BLOCKS)
-    residual = ca.vertcat(*residuals, np.sqrt(prices) * ca.vec(slacks))
-    constraint = ca.vertcat(*constraints)
-    jacobian, rows = ca.jacobian(residual, unknowns), ca.jacobian(constraint, unknowns)
-    residual, constraint = ca.substitute(
-        [residual, constraint], [unknowns], [ca.SX.zeros(unknowns.shape)]
-    )
-    gradient = jacobian.T @ residual + np.concatenate([np.zeros(2 * STAGES), prices])
-    given = [start, reference, stages]
-    terms: list[ca.SX] = [jacobian.T @ jacobian, gradient, rows, -constraint]
-    condense = ca.Function("condense", given, terms, {"cse": True})
-    expand = ca.Function("expand", [*given, unknowns], [ca.horzcat(*states), slacks])
-    return _chain(condense, expand)
-
-
-def _chain(condense: ca.Function, expand: ca.Function) -> ca.Function:
-    """Building the QP, solving it and rolling out its answer, as one call."""
-    shapes = {"h": condense.sparsity_out(0), "a": condense.sparsity_out(2)}
-    qp = ca.conic("qp", "daqp", shapes, {"error_on_fail": False})
-    given = condense.mx_in()
-    hessian, gradient, rows, upper = condense(*given)
-    rates = np.tile([MAX_JERK_MPS3, MAX_STEER_RATE], STAGES)
-    slacks = BLOCKS * len(SLACK_PRICES)
-    lowest, highest = np.append(-rates, np.zeros(slacks)), np.append(rates, np.full(slacks, 1e4))
-    answer = qp(h=hessian, g=gradient, a=rows, lba=-1e9, uba=upper, lbx=lowest, ubx=highest)["x"]
-    # A nested solver's status is out of reach, but a failed one leaves its constraints broken.
-    broken = ca.mmax(ca.vertcat(rows @ answer - upper, lowest - answer)) > 1e-3
-    return ca.Function("mpc", given, list(expand(*given, ca.if_else(broken, np.nan, 1) * answer)))
+        padding = ca.SX(_MOST_TERMS - error.numel() - len(excess), 1)
+        terms.append(tangent(ca.vertcat(error, *excess, padding), target))
+        rows = iter(range(k * _MOST_TERMS, (k + 1) * _MOST_TERMS))
+        error_rows += islice(rows, error.numel())
+        excess_rows += islice(rows, len(excess))
+        give += [-1 if kind is None else kind * BLOCKS + k * BLOCKS // STAGES for kind in kinds]
+    outputs = [ca.horzcat(*dynamics), ca.horzcat(*terms)]
+    function = ca.Function("linearize", [start, reference, stages], outputs, {"cse": True})
+    softened = np.equal.outer(give, range(BLOCKS * len(SLACK_PRICES))).astype(float)
+    return function, (np.array(error_rows), np.array(excess_rows)), softened
