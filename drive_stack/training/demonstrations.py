@@ -22,7 +22,9 @@ from drive_stack.world.scene import Observation
 from drive_stack.world.side import Side
 from planners.vehicle import PACIFICA, VehicleState
 
-EVERY_S = 4.0
+EVERY_S = 1.5
+# One script in fourteen prepares a gap. Shown all the others, a model learns never to.
+KEPT_IF_PLAIN = 0.12
 OFF_PACE_MPS = 1.5  # A car that is lining up is faster or slower than the traffic around it.
 
 _SIDEWAYS = [Do.LEFT, Do.RIGHT, Do.LEFT, Do.RIGHT, *sorted(LANE_CHANGES), Do.OVERTAKE, Do.OVERTAKE]
@@ -30,8 +32,9 @@ _OTHERS = [Do.PULL_OVER, Do.PULL_OVER, *sorted(set(Do) - set(_SIDEWAYS) - UNSCRI
 
 
 def demonstrations_in(seed: int) -> list[Example]:
-    scheduler = TemplateScheduler()
-    return [script_example(brief, scheduler.schedule(brief)) for brief in briefs_in(seed)]
+    scheduler, rng = TemplateScheduler(), random.Random(seed)
+    examples = (script_example(brief, scheduler.schedule(brief)) for brief in briefs_in(seed))
+    return [each for each in examples if "gap(" in each.completion or rng.random() < KEPT_IF_PLAIN]
 
 
 def briefs_in(seed: int) -> Iterator[Brief]:
