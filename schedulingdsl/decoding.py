@@ -11,6 +11,7 @@ states on a matcher that is kept for many scripts.
 import re
 from collections.abc import Iterable, Mapping
 
+from schedulingdsl.checker import MAX_LINES
 from schedulingdsl.formatter import BRACKETED, format_query
 from schedulingdsl.parser import GRAMMAR
 from schedulingdsl.tree import And, Comparison, For, Line, Not, Or, Query, Until
@@ -18,7 +19,6 @@ from schedulingdsl.vocabulary import TRUE, Flag, Planner, Quantity, Relation, Un
 
 DEPTH = 3
 OPERANDS = 6
-LINES = 10  # So many of the longest lines still fit the parser's limit on characters.
 
 _NUMBER = r"/(0|[1-9][0-9]{0,2})(\.[0-9]?[1-9])?/"
 _OPERATORS = {"any_of": Or, "all_of": And, "negation": Not, "held": For, "until": Until}
@@ -33,10 +33,10 @@ _TOKENS = {
 
 
 def decoding_grammar(planners: Iterable[Planner] = Planner, max_lines: int = 6) -> str:
-    """Admits only valid scripts that select these planners, as `format_script` prints them."""
+    """Admits only canonical scripts that select these planners: valid ones, unless too long."""
     names = sorted(set(planners))
-    if not names or not 1 <= max_lines <= LINES:
-        raise ValueError(f"a grammar needs a planner, and from 1 to {LINES} lines")
+    if not names or not 1 <= max_lines <= MAX_LINES:
+        raise ValueError(f"a grammar needs a planner, and from 1 to {MAX_LINES} lines")
     script = _copy("script", {"line": "line"}).replace(")*", f"){{0,{max_lines - 1}}}")
     line = _copy("line", {"condition": _operand(DEPTH, BRACKETED[Line]), "planner": "PLANNER"})
     rules = {

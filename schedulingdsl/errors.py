@@ -24,12 +24,6 @@ class ScriptError(ValueError):
     def __str__(self) -> str:
         return f"line {self.line}, column {self.column}: {self.cause}"
 
-    def excerpt(self, text: str) -> str:
-        """The faulty line of `text`, safe to print, over a caret that marks the column."""
-        line = split_lines(text)[self.line - 1]
-        shown = "".join(letter if letter.isprintable() else " " for letter in line)
-        return f"{shown}\n{'^':>{self.column}}"
-
 
 def split_lines(text: str) -> list[str]:
     """As an editor shows them. `str.splitlines` also breaks at form feeds and the like."""

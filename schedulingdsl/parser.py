@@ -10,7 +10,7 @@ from schedulingdsl.errors import ScriptError, one_of, quote, split_lines, unknow
 from schedulingdsl.tree import Script
 from schedulingdsl.vocabulary import Relation
 
-MAX_CHARACTERS = 100_000
+MAX_CHARACTERS = 4000  # The densest script of this size still parses within a control tick.
 GRAMMAR = files("schedulingdsl").joinpath("grammar.lark").read_text(encoding="utf-8")
 
 # Built on import, so that no control tick pays for it.

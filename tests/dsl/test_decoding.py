@@ -6,7 +6,8 @@ import llguidance
 import pytest
 
 from schedulingdsl import Planner, decoding_grammar, format_script, parse, random_script
-from schedulingdsl.decoding import DEPTH, LINES, OPERANDS
+from schedulingdsl.checker import MAX_LINES
+from schedulingdsl.decoding import DEPTH, OPERANDS
 
 END = 256
 
@@ -95,15 +96,6 @@ def test_bounds_hold_from_both_sides(script_of, limit):
     assert not admits(script_of(limit + 1))
 
 
-def test_the_longest_admitted_script_is_within_the_parsers_limit():
-    condition = "speed(right_front) >= speed(right_front)"
-    for _ in range(DEPTH):
-        condition = f"({' & '.join([condition] * OPERANDS)})"
-    text = "\n".join([f"{condition}.then(RightLaneChange)"] * LINES)
-    assert admits(text, max_lines=LINES)
-    assert format_script(parse(text)) == text
-
-
 def test_whatever_it_admits_parses_and_is_canonical():
     grammar, rng = matcher(), random.Random(0)
     for _ in range(200):
@@ -140,7 +132,7 @@ def test_forces_the_text_that_leaves_no_choice():
     assert grammar.compute_ff_bytes() == b"hen(Cruise)"
 
 
-@pytest.mark.parametrize("options", [{"planners": []}, {"max_lines": 0}, {"max_lines": LINES + 1}])
+@pytest.mark.parametrize("options", [{"planners": []}, {"max_lines": 0}, {"max_lines": MAX_LINES + 1}])
 def test_refuses_a_grammar_that_admits_nothing_or_too_much(options):
     with pytest.raises(ValueError, match="a grammar needs"):
         decoding_grammar(**options)
