@@ -77,19 +77,21 @@ class Mpc:
         self._before[:-1, 6:8, :-1] = np.eye(2 * STAGES).reshape(STAGES, 2, -1)
         self._before[:, -1, -1] = 1.0
         self._after = self._before[:-1].copy()
+        dynamics = self._linearize.outputs[0].reshape(STAGES, 6, 9)
+        self._steps = list(zip(dynamics, self._before[:-1], self._before[1:, :6], strict=True))
 
     def solve(self, start: Floats, reference: Floats, stages: Stage) -> Solution | None:
         """None if the solver fails, or if an input is not finite, on which solvers can hang."""
         dynamics, terms = self._linearize(start, reference, stages)
         if not np.isfinite(dynamics.sum() + terms.sum()):
             return None
-        before, states = self._before, self._before[:, :6]
+        states = self._before[:, :6]
         states[0, :, -1] = start
-        for k, stage in enumerate(dynamics.reshape(STAGES, 6, 9)):
-            np.dot(stage, before[k], out=states[k + 1])
+        for stage, before, after in self._steps:
+            stage.dot(before, out=after)
         self._after[:, :6] = states[1:]
         terms = (terms.reshape(STAGES, -1, 9) @ self._after).reshape(-1, 2 * STAGES + 1)
-        if answer := self._qp.solve(*(terms[rows] for rows in self._rows)):
+        if answer := self._qp.solve(*(terms.take(rows, axis=0) for rows in self._rows)):
             inputs, slacks = answer
             intrusion_m = slacks.reshape(-1, BLOCKS)[TRAFFIC].max()
             return Solution(states[..., :-1] @ inputs + states[..., -1], float(intrusion_m))
@@ -161,9 +163,14 @@ def excesses(
     return rows
 
 
+def block_of(stage: int) -> int:
+    return stage * BLOCKS // STAGES
+
+
 def _offset(x: ca.SX, stage: Stage, reach_m: float) -> ca.SX:
     """The offset of a point ahead of the rear axle, under which the lane has curved away."""
-    return ca.SX(x[D] + reach_m * ca.sin(x[ANGLE]) - stage.curvature * reach_m**2 / 2)
+    offset: ca.SX = x[D] + reach_m * ca.sin(x[ANGLE]) - stage.curvature * reach_m**2 / 2
+    return offset
 
 
 @cache
@@ -194,7 +201,7 @@ def _linearization(vehicle: Vehicle) -> tuple[ca.Function, tuple[Ints, Ints], Fl
         rows = iter(range(k * _MOST_TERMS, (k + 1) * _MOST_TERMS))
         error_rows += islice(rows, error.numel())
         excess_rows += islice(rows, len(excess))
-        give += [-1 if kind is None else kind * BLOCKS + k * BLOCKS // STAGES for kind in kinds]
+        give += [-1 if kind is None else kind * BLOCKS + block_of(k) for kind in kinds]
     outputs = [ca.horzcat(*dynamics), ca.horzcat(*terms)]
     function = ca.Function("linearize", [start, reference, stages], outputs, {"cse": True})
     softened = np.equal.outer(give, range(BLOCKS * len(SLACK_PRICES))).astype(float)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import casadi as ca
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dposv
 
 from planners.boxes import Floats
 
@@ -21,10 +22,10 @@ class InPlace:
         self._function = function  # The buffer does not keep it alive.
         self._buffer, self._run = function.buffer()
         self.inputs = {name: np.zeros(function.size_in(name)[::-1]) for name in function.name_in()}
-        self._outputs = [np.zeros(function.size_out(name)[::-1]) for name in function.name_out()]
+        self.outputs = [np.zeros(function.size_out(name)[::-1]) for name in function.name_out()]
         for i, array in enumerate(self.inputs.values()):
             self._buffer.set_arg(i, array.data)  # type: ignore[call-arg]
-        for i, array in enumerate(self._outputs):
+        for i, array in enumerate(self.outputs):
             self._buffer.set_res(i, array.data)  # type: ignore[call-arg]
 
     def __call__(self, *leading: ArrayLike) -> list[Floats]:
@@ -32,7 +33,7 @@ class InPlace:
         for array, values in zip(self.inputs.values(), leading, strict=False):
             array[:] = values
         self._run()
-        return self._outputs
+        return self.outputs
 
 
 class SoftQp:
@@ -40,8 +41,8 @@ class SoftQp:
 
     def __init__(self, limits: Floats, give: Floats, prices: Floats) -> None:
         """`limits` bound the unknowns either way. `give` says which slacks soften each excess."""
-        self._count = count = len(limits)
-        size = count + len(prices)
+        self._limits, self._no_slacks = limits, np.zeros(len(prices))
+        count, size = len(limits), len(limits) + len(prices)
         shapes = {"h": ca.Sparsity.dense(size, size), "a": ca.Sparsity.dense(len(give), size)}
         self._solve = InPlace(ca.conic("qp", "daqp", shapes, {"error_on_fail": False}))
         given = self._solve.inputs
@@ -52,11 +53,19 @@ class SoftQp:
 
     def solve(self, errors: Floats, excesses: Floats) -> tuple[Floats, Floats] | None:
         """The unknowns and the slacks. A row has a coefficient of each unknown, then a constant."""
-        given, count = self._solve.inputs, self._count
-        square = errors.T @ errors
-        given["h"][:count, :count], given["g"][0, :count] = square[:-1, :-1], square[-1, :-1]
-        given["a"][:count], given["uba"][:] = excesses[:, :-1].T, -excesses[:, -1]
+        given, count = self._solve.inputs, len(self._limits)
+        # Small enough, in this form, that OpenBLAS keeps it to one thread.
+        square = errors.T @ errors[:, :-1]
+        hessian, gradient = square[:-1], square[-1]
+        slopes, room = excesses[:, :-1], -excesses[:, -1]
+        # Mostly no constraint binds, and this takes a tenth of the solver's time.
+        _, free, singular = dposv(hessian, -gradient)
+        if not singular and (slopes @ free <= room).all() and (abs(free) <= self._limits).all():
+            return free, self._no_slacks
+
+        given["h"][:count, :count], given["g"][0, :count] = hessian, gradient
+        given["a"][:count], given["uba"][:] = slopes.T, room
         answer = self._solve()[0][0]
-        # Reading the solver's status is slow, but a failed solve leaves its constraints broken.
-        worst = max((answer @ given["a"] - given["uba"]).max(), (given["lbx"] - answer).max())
+        # A failed solve leaves its constraints broken.
+        worst = max((answer @ given["a"] - room).max(), (given["lbx"] - answer).max())
         return (answer[:count], answer[count:]) if worst <= 1e-3 else None
