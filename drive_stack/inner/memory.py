@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+
 import numpy as np
 
 from drive_stack.world.scene import HEADING, VX, VY, Agents
@@ -9,7 +11,7 @@ from planners.boxes import Floats
 from planners.vehicle import VehicleState
 
 RANGE_M, RANGE_S = 120.0, 10.0  # The second is at the faster of the ego and the other.
-MAX_AGENTS = 200  # The nearest are kept.
+MAX_AGENTS = 500  # The nearest are kept.
 ACCEL_FILTER_S = 0.5
 REMEMBER_S = 1.0
 
@@ -21,6 +23,7 @@ class TrackMemory:
         self._agents = Agents()
         self._accels: Floats = np.zeros(0)
         self._unseen_s: Floats = np.zeros(0)
+        self._crowd_reported = False
 
     def coast(self, dt: float) -> tuple[Agents, Floats]:
         """Moves everyone on, for a tick with no news."""
@@ -49,10 +52,17 @@ class TrackMemory:
             distance < np.maximum(RANGE_S * _speeds(seen), max(RANGE_M, RANGE_S * ego.speed))
         )
         if len(kept) > MAX_AGENTS:
+            self._report_crowd(len(kept))
             kept = kept[np.argpartition(distance[kept], MAX_AGENTS)[:MAX_AGENTS]]
         kept = kept[np.argsort(seen.ids[kept])]
         self._agents, self._accels, self._unseen_s = seen.take(kept), accels[kept], unseen_s[kept]
         return self._agents, self._accels
+
+    def _report_crowd(self, count: int) -> None:
+        if not self._crowd_reported:
+            message = "%d agents are in range; only the nearest %d are kept"
+            logging.getLogger(__name__).warning(message, count, MAX_AGENTS)
+        self._crowd_reported = True
 
 
 def _speeds(agents: Agents) -> Floats:
