@@ -15,8 +15,9 @@ SPACING_M = 0.5
 
 def arc_length(points: Floats) -> Floats:
     """The distance along a polyline to each of its points."""
-    steps = np.diff(points, axis=0)
-    return np.concatenate([[0.0], np.cumsum(np.hypot(steps[:, 0], steps[:, 1]))])
+    steps, along = points[1:] - points[:-1], np.zeros(max(len(points), 1))
+    np.hypot(steps[:, 0], steps[:, 1]).cumsum(out=along[1:])
+    return along
 
 
 def resample(points: Floats, spacing_m: float = SPACING_M) -> Floats:

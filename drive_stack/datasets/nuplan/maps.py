@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
@@ -81,17 +82,19 @@ def _road_map(package: GeoPackage, area: Bounds) -> RoadMap:
     }
     boundaries = {line.id: line for line in package.layer("boundaries", area)}
 
-    def shaped(feature: Feature, outline: Feature) -> Lane:
+    def shaped(feature: Feature, outline: Feature, **more: Any) -> Lane:
         centreline = centrelines[feature.id]
         left, right = (outline.reference(f"{side}_boundary_fid") for side in ("left", "right"))
         edges = edges_along(centreline, _points(boundaries[left]), _points(boundaries[right]))
-        ring = max(shapely.get_parts(outline.shape), key=shapely.area).exterior
+        ring = max(getattr(outline.shape, "geoms", [outline.shape]), key=shapely.area).exterior
         points = shapely.get_coordinates(ring)
-        return Lane(feature.id, centreline, *edges, speed_limit_mps=_limit(feature), outline=points)
+        more |= {"speed_limit_mps": _limit(feature), "outline": points}
+        return Lane(feature.id, centreline, *edges, **more)
 
     roads = {
-        lane.id: replace(
-            shaped(lane, lane),
+        lane.id: shaped(
+            lane,
+            lane,
             successors=tuple(exits[lane.id]),
             kind=LaneKind.BIKE if _is_bike_lane(lane) else LaneKind.ROAD,
             group=lane.reference("lane_group_fid"),
@@ -100,8 +103,9 @@ def _road_map(package: GeoPackage, area: Bounds) -> RoadMap:
         for lane in lanes
     }
     links = [
-        replace(
-            shaped(connector, outlines[connector.id]),
+        shaped(
+            connector,
+            outlines[connector.id],
             successors=(connector.reference("entry_lane_fid"),),
             group=connector.reference("lane_group_connector_fid"),
             connector=True,

@@ -25,9 +25,9 @@ class StopPolygons:
         """The sign, and the station at which the way into the connector meets its polygon."""
         lead_in = approach.centreline if approach else link.centreline[:0]
         way = shapely.LineString(np.vstack([lead_in, link.centreline]))
-        origin_m = way.length - shapely.LineString(link.centreline).length
 
         def station(polygon: shapely.Polygon) -> float:
+            origin_m = way.length - shapely.LineString(link.centreline).length
             met = way.intersection(polygon) or shapely.shortest_line(way, polygon)
             corners = shapely.points(shapely.get_coordinates(met))
             return float(shapely.line_locate_point(way, corners).min() - origin_m)
