@@ -1,11 +1,16 @@
 """The options that say where a long job's workers run."""
 
+from __future__ import annotations
+
 import argparse
 import os
 from contextlib import AbstractContextManager, closing
+from typing import TYPE_CHECKING
 
 from drive_stack.errors import InputError
-from drive_stack.evaluation.bench.workers import Crew, local_process
+
+if TYPE_CHECKING:
+    from drive_stack.evaluation.bench.workers import Crew
 
 MOST_WORKERS = 1024
 
@@ -19,6 +24,7 @@ def add_crew_options(parser: argparse.ArgumentParser) -> None:
 def crew_for(arguments: argparse.Namespace) -> AbstractContextManager[Crew]:
     """Checks the options. No worker starts until the result is entered."""
     from drive_stack.evaluation.bench.cluster import ray_crew
+    from drive_stack.evaluation.bench.workers import Crew, local_process
 
     workers = arguments.workers
     if workers is not None and not 1 <= workers <= MOST_WORKERS:

@@ -23,6 +23,7 @@ COMMANDS = (
     "stress",
     "replay",
     "report",
+    "perf",
     "model",
     "train",
     "probe",
@@ -35,18 +36,20 @@ class _Parser(argparse.ArgumentParser):
         self.exit(BAD_INPUT, f"{self.prog}: {message}; see '{self.prog} --help'\n")
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(commands: Sequence[str] = COMMANDS) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="drive-stack",
         description="Talk to a self-driving car.",
         epilog="example: drive-stack run motorway --say 'Could you move over to the left?'",
     )
-    add_commands(parser, "drive_stack.cli", COMMANDS, "command")
+    add_commands(parser, "drive_stack.cli", commands, "command")
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    named = [word for word in argv[:1] if word in COMMANDS]  # The others need not be imported.
+    arguments = build_parser(named or COMMANDS).parse_args(argv)
     try:
         return int(arguments.run(arguments) or 0)
     except (InputError, OSError) as error:

@@ -1,0 +1,1 @@
+"""Times each feature as users call it, on small and large inputs, beside its baseline."""
