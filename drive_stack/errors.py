@@ -1,11 +1,23 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterator
+import difflib
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+
+from drive_stack.terminal import printable
 
 
 class InputError(Exception):
     """Something that the user gave cannot be used. The message is one line: cause, then remedy."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))  # It may quote a file or a passenger.
+
+
+def suggestion(word: str, known: Collection[str], plural: str) -> str:
+    """The remedy for a name that does not exist: the nearest that does, or else all of them."""
+    close = difflib.get_close_matches(word, known, n=1)
+    return f"did you mean '{close[0]}'?" if close else f"the {plural} are {', '.join(known)}"
 
 
 @contextmanager

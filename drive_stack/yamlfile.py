@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import is_dataclass
@@ -15,13 +14,14 @@ import yaml
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from drive_stack.errors import InputError
-from drive_stack.textfile import read_text
+from drive_stack.errors import InputError, suggestion
+from drive_stack.textfile import read_text, unfenced
+from drive_stack.world.plan import split_amount
 
 T = TypeVar("T")
 
 MAX_CHARACTERS = 200_000
-_AMOUNT = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*\*?\s*(.*)")
+_INDENTS = re.compile(r"^[ \t](?=.*\S)", re.MULTILINE)
 _UNKNOWN_KEY = "unexpected_keyword_argument"
 _NULLS_ONLY: dict[Any, Any] = {
     first: yaml.SafeLoader.yaml_implicit_resolvers[first] for first in ("", "~")
@@ -36,15 +36,17 @@ _PLAINER = {
 
 def read_yaml(path: str | Path, kind: type[T]) -> T:
     """Keys may be in any letter case, and a key with nothing after it keeps its default."""
-    text = read_text(path)
+    text = unfenced(read_text(path))
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{path} has over {MAX_CHARACTERS:,} characters; shorten it")
     try:
         data = yaml.load(text.expandtabs(2).replace("\N{NO-BREAK SPACE}", " "), _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: {error.problem}; correct the YAML there") from None
-    except (yaml.YAMLError, ValueError, RecursionError):
+        mixed = len(set(_INDENTS.findall(text))) > 1
+        remedy = "indent with spaces or with tabs, not both" if mixed else "correct the YAML there"
+        raise InputError(f"{path}, line {line}: {error.problem}; {error.note or remedy}") from None
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
         raise InputError(f"{path} cannot be read as YAML; save it as plain text") from None
     return convert(data, kind, str(path))
 
@@ -57,8 +59,7 @@ def convert(data: object, kind: type[T], source: str) -> T:
         # A misspelt key also leaves a required one missing, and is the more useful of the two.
         error = min(failure.errors(), key=lambda error: error["type"] != _UNKNOWN_KEY)
         place = [f"entry {part + 1}" if isinstance(part, int) else part for part in error["loc"]]
-        message = f"{', '.join([source, *place])}: {_explain(error, kind)}"
-        raise InputError(" ".join(message.splitlines())) from None
+        raise InputError(f"{', '.join([source, *place])}: {_explain(error, kind)}") from None
     return result
 
 
@@ -68,13 +69,13 @@ def amount(units: Mapping[str, float], least: float, most: float) -> BeforeValid
 
     def read(value: object) -> float:
         typed = str(value) if isinstance(value, str | Real) else type(value).__name__
-        match = _AMOUNT.fullmatch(typed.strip().lower())
-        if not match or (match[2] and match[2] not in units):
+        digits, unit = split_amount(typed) or ("", "")
+        if not digits or (unit and unit not in units):
             known = ", ".join(units)
             raise ValueError(
                 f"cannot read {typed!r}; write a number, alone or with one of: {known}"
             )
-        number = float(match[1]) * units.get(match[2], 1.0)
+        number = float(digits) * units.get(unit, 1.0)
         if not least <= number <= most:
             raise ValueError(
                 f"{number:g}{plain_unit} is out of range; give {least:g} to {most:g}{plain_unit}"
@@ -102,17 +103,32 @@ class _TextLoader(yaml.SafeLoader):
 
     yaml_implicit_resolvers = _NULLS_ONLY
 
+    def get_event(self) -> yaml.Event:
+        event: yaml.Event = super().get_event()  # type: ignore[no-untyped-call]
+        if getattr(event, "tag", None):
+            raise _fault(event, "YAML takes '!' for a tag", "put text that starts so in quotes")
+        return event
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                key.value = _word(key.value)
-                if key.value in seen:
-                    problem = f"'{key.value}' is given twice"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value)
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                continue
+            # YAML reads {speed: 1,5} as a speed of 1, and a key 5 with nothing after it.
+            if node.flow_style and value.value == "" and not value.style:
+                remedy = "put text that has a comma in quotes, and write numbers without one"
+                raise _fault(key, f"'{key.value}' stands alone between braces", remedy)
+            key.value = _word(key.value)
+            if key.value in seen:
+                raise _fault(key, f"'{key.value}' is given twice", "remove one")
+            seen.add(key.value)
         pairs = super().construct_mapping(node, deep).items()
         return {key: value for key, value in pairs if value is not None}
+
+
+def _fault(place: yaml.Node | yaml.Event, problem: str, remedy: str) -> yaml.MarkedYAMLError:
+    mark = cast(yaml.Mark, place.start_mark)
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=mark, note=remedy)
 
 
 @cache
@@ -128,10 +144,7 @@ def _explain(error: ErrorDetails, kind: type) -> str:
     for name in parents:
         if isinstance(name, str):
             (kind,) = _dataclasses_in(get_type_hints(kind)[name])
-    known = list(get_type_hints(kind))
-    close = difflib.get_close_matches(str(key), known, n=1)
-    hint = f"did you mean '{close[0]}'?" if close else f"the keys are {', '.join(known)}"
-    return f"there is no such key; {hint}"
+    return f"there is no such key; {suggestion(str(key), get_type_hints(kind), 'keys')}"
 
 
 def _dataclasses_in(hint: Any) -> list[Any]:

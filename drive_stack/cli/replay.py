@@ -13,6 +13,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from drive_stack.errors import InputError
+from drive_stack.terminal import printable
 
 if TYPE_CHECKING:
     from drive_stack.recording.replay import Replay
@@ -77,4 +78,4 @@ def _lines(result: Replay, release: str) -> list[str]:
     if len(lines) > MOST_LINES:
         lines[MOST_LINES:] = [f"  and {len(lines) - MOST_LINES} more, which --json lists"]
     heading = f"Tick {found.tick}, at {found.time_s:.2f} s, is the first that differs"
-    return [f"{heading} from what release {release} recorded:", *lines]
+    return [f"{heading} from what release {printable(release)} recorded:", *lines]

@@ -12,6 +12,7 @@ from dataclasses import asdict
 from typing import Any
 
 from drive_stack.errors import InputError
+from drive_stack.terminal import printable
 
 EXAMPLE = "drive-stack scenarios ~/nuplan/dataset/nuplan-v1.1/splits/mini --type changing_lane"
 
@@ -61,6 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _print(row: dict[str, Any], width: int) -> None:
     details = [row[key] for key in ("token", "type", "map", "description") if row[key]]
-    print("  ".join([row["format"].ljust(11), row["source"].ljust(width), *details]).rstrip())
+    columns = [row["format"].ljust(11), row["source"].ljust(width), *details]
+    print(printable("  ".join(columns)).rstrip())
     for name, (first_s, last_s) in row.get("vehicles", {}).items():
-        print(f"    {name}  {first_s:.1f} to {last_s:.1f} s")
+        print(f"    {printable(name)}  {first_s:.1f} to {last_s:.1f} s")

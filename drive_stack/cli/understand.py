@@ -7,6 +7,7 @@ import argparse
 import json
 
 from drive_stack.cli.model import add_model_option
+from drive_stack.terminal import printable
 from drive_stack.textfile import read_text
 
 EXAMPLE = "echo 'Can we get around this truck?' | drive-stack understand -"
@@ -36,4 +37,4 @@ def run(arguments: argparse.Namespace) -> None:
             answer = {"text": line, "plan": [step.to_json() for step in plan], "outcome": outcome}
             print(json.dumps(answer | ({"question": question} if question else {})), flush=True)
         else:
-            print(f"{line}\n  {outcome}: {question or format_plan(plan)}", flush=True)
+            print(f"{printable(line)}\n  {outcome}: {question or format_plan(plan)}", flush=True)

@@ -104,8 +104,8 @@ def _synthetic(source: str) -> Scenario:
         return generate(int(seed[1]))
     from drive_stack.datasets.synthetic.scenario_file import BUILT_IN, load
 
-    if name in BUILT_IN:
-        return load(BUILT_IN[name])
+    if built_in := BUILT_IN.get(re.sub("[ -]", "_", name)):
+        return load(built_in)
     if SUFFIXES.get(Path(name).suffix) is Format.YAML or Path(source).expanduser().is_dir():
         return load(_file(source))
     raise InputError(

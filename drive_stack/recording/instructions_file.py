@@ -12,10 +12,8 @@ from pydantic import AfterValidator
 
 from drive_stack.datasets.synthetic.spec import MANY, Request
 from drive_stack.errors import InputError
-from drive_stack.world.plan import parse_plan
 from drive_stack.world.scenario import FRAME_S, Instruction, Scenario
 from drive_stack.yamlfile import read_yaml
-from schedulingdsl import ScriptError, parse
 
 FORMAT = 1
 
@@ -53,18 +51,10 @@ def to_instructions(
 ) -> list[Instruction]:
     instructions = []
     for number, request in enumerate(requests, 1):
-        try:
-            instructions.append(_instruction(request, duration_s))
-        except (InputError, ScriptError) as error:
-            raise InputError(f"{path}, instructions, entry {number}: {error}") from None
+        if request.at >= duration_s:
+            raise InputError(
+                f"{path}, instructions, entry {number}: "
+                f"the scenario ends at {duration_s:g} s; give an earlier 'at'"
+            )
+        instructions.append(request.instruction())
     return instructions
-
-
-def _instruction(request: Request, duration_s: float) -> Instruction:
-    if request.at >= duration_s:
-        raise InputError(f"the scenario ends at {duration_s:g} s; give an earlier 'at'")
-    if request.script.strip():
-        parse(request.script)
-        return Instruction(request.at, script=request.script)
-    plan = parse_plan(request.plan) if request.plan else None
-    return Instruction(request.at, request.say.strip(), plan)

@@ -14,7 +14,8 @@ from drive_stack.evaluation.judge import Verdict, judge
 from drive_stack.evaluation.scores import assess
 from drive_stack.options import Options
 from drive_stack.sim.phases import phases_of
-from drive_stack.sim.transcript import Exchange, Transcript, printable
+from drive_stack.sim.transcript import Exchange, Transcript
+from drive_stack.terminal import printable
 from drive_stack.world.plan import Plan
 from drive_stack.world.scenario import Drive, Scenario
 from planners.vehicle import PACIFICA, VehicleState

@@ -9,15 +9,11 @@ from itertools import pairwise
 from drive_stack.inner.interface import Status
 from drive_stack.outer.loop import Output
 from drive_stack.outer.replies import Reply, ending
+from drive_stack.terminal import printable
 from drive_stack.world.plan import Outcome, Plan, format_plan
 from drive_stack.world.scenario import Instruction
 
 SCENARIO_ENDED = "the scenario has ended"
-
-
-def printable(text: str) -> str:
-    """Control characters in a passenger's words must not reach a terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import difflib
 import json
-import math
 import re
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
-from drive_stack.errors import InputError
+from drive_stack.errors import InputError, suggestion
 from drive_stack.world.side import Side
 
 MAX_STEPS = 16
+MAX_CHARACTERS = 2000
+MAX_AMOUNT = 100_000_000  # In SI units. It holds the longest distance that the model can write.
 
 
 class Do(StrEnum):
@@ -46,7 +46,18 @@ TURNS = frozenset({Do.TURN_LEFT, Do.TURN_RIGHT, Do.STRAIGHT})
 SPEED_UNITS = {"m/s": 1.0, "km/h": 1 / 3.6, "mph": 0.44704}
 DISTANCE_UNITS = {"m": 1.0, "km": 1000.0, "ft": 0.3048, "yd": 0.9144, "mi": 1609.344}
 TIME_UNITS = {"s": 1.0, "min": 60.0}
-UNIT_SPELLINGS = {"m_s": "m/s", "mps": "m/s", "kph": "km/h", "kmh": "km/h", "sec": "s"}
+_OTHER_SPELLINGS = {
+    "m/s": "m_s|mps|m/sec",
+    "km/h": "kph|kmh|kmph|km/hr",
+    "mph": "mi/h",
+    "m": "metres?|meters?",
+    "km": "kilometres?|kilometers?",
+    "ft": "foot|feet",
+    "yd": "yds|yards?",
+    "mi": "miles?",
+    "s": "secs?|seconds?",
+    "min": "mins|minutes?",
+}
 
 # The fields that a step may carry, at most one at a time, and the units that each is typed in.
 _FIELDS: dict[Do, dict[str, dict[str, float]]] = {
@@ -58,10 +69,10 @@ _FIELDS: dict[Do, dict[str, dict[str, float]]] = {
     Do.WAIT: {"seconds": TIME_UNITS, "meters": DISTANCE_UNITS},
 }
 _EXAMPLES = {Do.SPEED: "speed(50 km/h)", Do.GAP: "gap(30 m) or gap(+10 m)", Do.WAIT: "wait(3 s)"}
-_STEP = re.compile(r"([a-z_\- ]+?)\s*(?:\(\s*(.*?)\s*\))?")
-_AMOUNT = re.compile(
-    r"(?:(\w+)(?:\s*=\s*|\s+))??([+-]?)\s*(\d+(?:\.\d*)?|\.\d+)\s*\*?\s*([a-z_/]*)"
-)
+_SEPARATOR = re.compile(r",(?![^(]*\))|[;\n]|\b(?:and )?then\b")
+_STEP = re.compile(r"([a-z_\- ]+)(?:\((.*)\))?")
+_NAME = re.compile(r"^([a-z]+)[ =]+")
+_AMOUNT = re.compile(r"([+-]? ?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?) ?\*?(.*)")
 
 
 class Outcome(StrEnum):
@@ -91,9 +102,11 @@ class Step:
         if not given and self.do in _EXAMPLES:
             raise InputError(f"the step '{self.do}' needs an amount, as in {_EXAMPLES[self.do]}")
         for name, value in given.items():
-            signed = self.do is Do.GAP and name == "by"
-            if name != "side" and not (math.isfinite(value) and (signed or value >= 0)):
-                raise InputError(f"the step '{self.do}' needs a positive amount, not {value}")
+            least = -MAX_AMOUNT if self.do is Do.GAP and name == "by" else 0
+            if name != "side" and not least <= value <= MAX_AMOUNT:
+                raise InputError(
+                    f"the step '{self.do}' takes {least:,} to {MAX_AMOUNT:,}, not {value:g}"
+                )
 
     def __str__(self) -> str:
         for name, value in self._arguments().items():
@@ -119,19 +132,21 @@ def format_plan(plan: Plan) -> str:
 
 def parse_plan(text: str) -> Plan:
     """Reads `wait(3 s), left, faster(5 mph)`, or the JSON form. `none` is the empty plan."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"a plan has at most {MAX_CHARACTERS:,} characters; shorten it")
     text = text.strip().lower()
     if text.startswith("["):
         try:
             return plan_from_json(json.loads(text))
-        except json.JSONDecodeError as error:
+        except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"the plan is not valid JSON: {error}") from None
-    parts = [] if text == "none" else [part.strip() for part in re.split(r",(?![^(]*\))", text)]
+    parts = [] if text == "none" else [" ".join(part.split()) for part in _SEPARATOR.split(text)]
     return _limited(tuple(_parse_step(part) for part in parts if part))
 
 
 def plan_from_json(steps: list[Any]) -> Plan:
     def step(do: str, side: str | None = None, **amounts: float) -> Step:
-        numbers = {name: float(value) for name, value in amounts.items()}
+        numbers = {name: float(str(value)) for name, value in amounts.items()}
         return Step(_action(do), _side(side) if side else None, **numbers)
 
     try:
@@ -139,6 +154,15 @@ def plan_from_json(steps: list[Any]) -> Plan:
     except (TypeError, ValueError, AttributeError):
         example = '[{"do": "wait", "seconds": 3}, {"do": "left"}]'
         raise InputError(f"a plan in JSON is a list of steps, such as {example}") from None
+
+
+def split_amount(text: str) -> tuple[str, str] | None:
+    """The number and the unit's symbol, which may be empty, in `12m`, `12 * m` or `12 Metres`."""
+    if not (match := _AMOUNT.fullmatch(" ".join(text.lower().split()))):
+        return None
+    number, unit = (part.replace(" ", "") for part in match.groups())
+    symbols = (symbol for symbol, others in _OTHER_SPELLINGS.items() if re.fullmatch(others, unit))
+    return number, next(symbols, unit)
 
 
 def _limited(plan: Plan) -> Plan:
@@ -151,7 +175,7 @@ def _parse_step(text: str) -> Step:
     match = _STEP.fullmatch(text)
     if not match:
         raise InputError(f"cannot read the step {text!r}; write a plan like 'wait(3 s), left'")
-    do, argument = _action(match[1]), match[2]
+    do, argument = _action(match[1]), (match[2] or "").strip()
     if not argument:
         return Step(do)
     if do not in _FIELDS:
@@ -163,13 +187,15 @@ def _parse_step(text: str) -> Step:
 
 def _amount(do: Do, text: str) -> dict[str, float]:
     fields = _FIELDS[do]
-    if match := _AMOUNT.fullmatch(text):
-        name, sign, number, unit = match.groups()
-        name = name or ("by" if do is Do.GAP and sign else None)
-        unit = UNIT_SPELLINGS.get(unit, unit)
+    named = _NAME.match(text)
+    if amount := split_amount(_NAME.sub("", text)):
+        number, unit = amount
+        name = named[1] if named else "by" if do is Do.GAP and number[0] in "+-" else None
         for field, units in fields.items():
             if unit in units and name in (None, field):
-                return {field: round(float(sign + number) * units[unit], 4)}
+                return {field: round(float(number) * units[unit], 4)}
+    if "," in text:
+        raise InputError(f"{do}({text}) has a comma; write one amount, such as 1.5 or 1500")
     known = ", ".join(dict.fromkeys(unit for units in fields.values() for unit in units))
     raise InputError(f"{do}({text}) needs a number and one of these units: {known}")
 
@@ -179,8 +205,7 @@ def _action(name: str) -> Do:
     try:
         return Do(name)
     except ValueError:
-        close = difflib.get_close_matches(name, list(Do), n=1)
-        hint = f"did you mean '{close[0]}'?" if close else f"the steps are {', '.join(Do)}"
+        hint = suggestion(name, list(Do), "steps")
         raise InputError(f"there is no step {name!r}; {hint}") from None
 
 

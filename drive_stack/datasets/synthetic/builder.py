@@ -23,7 +23,6 @@ from drive_stack.datasets.synthetic.population import Population, draw_driver
 from drive_stack.datasets.synthetic.spec import Control, Request, Spec, Traffic
 from drive_stack.datasets.synthetic.walkers import Walker
 from drive_stack.errors import InputError
-from drive_stack.world.plan import parse_plan
 from drive_stack.world.scenario import FRAME_S, Instruction, Scenario, Tracks
 from drive_stack.world.scene import LENGTH, Kind
 from planners.boxes import Bools, Floats
@@ -98,8 +97,7 @@ def _instruction(request: Request, duration_s: float) -> Instruction:
             f"the instruction at {request.at:g} s comes after the end at {duration_s:g} s; "
             "give it sooner or raise the duration"
         )
-    plan = parse_plan(request.plan) if request.plan else None
-    return Instruction(request.at, request.say.strip(), plan, request.script)
+    return request.instruction()
 
 
 def _start(ego: Mover, centre: Floats, speed: float) -> VehicleState:

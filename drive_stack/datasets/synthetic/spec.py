@@ -31,8 +31,11 @@ from drive_stack.datasets.synthetic.amounts import (
     Time,
 )
 from drive_stack.errors import InputError
+from drive_stack.world.plan import parse_plan
+from drive_stack.world.scenario import Instruction
 from drive_stack.world.side import Side, Turn
 from drive_stack.yamlfile import ANY_CASE, OR_NONE
+from schedulingdsl import parse
 
 FORMAT = 1
 FEW, MANY = Field(max_length=50), Field(max_length=500)
@@ -231,6 +234,16 @@ class Request:
     def __post_init__(self) -> None:
         if bool(self.script.strip()) == bool(self.say.strip() or self.plan):
             raise ValueError("give 'say' (with or without 'plan'), or 'plan', or 'script'")
+        try:
+            self.instruction()
+        except InputError as error:
+            raise ValueError(str(error)) from None  # So that the message names the entry.
+
+    def instruction(self) -> Instruction:
+        if self.script.strip():
+            parse(self.script)
+            return Instruction(self.at, script=self.script)
+        return Instruction(self.at, self.say.strip(), parse_plan(self.plan) if self.plan else None)
 
 
 def _readable(version: int) -> int:

@@ -18,7 +18,8 @@ from drive_stack.evaluation.report import birdseye
 from drive_stack.evaluation.report.stored import Result, Run
 from drive_stack.sim.phases import Phase, Predicate, State
 from drive_stack.sim.result import write_whole
-from drive_stack.sim.transcript import driver, printable
+from drive_stack.sim.transcript import driver
+from drive_stack.terminal import printable
 from drive_stack.world.scenario import FRAME_S
 
 LONGEST_S = 120.0
