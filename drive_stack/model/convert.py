@@ -17,15 +17,13 @@ _SMOLLM_SPLITS = ["Digits", "ByteLevel"]  # What llama.cpp's "smollm" pre-tokeni
 
 
 def write_gguf(base: Path, adapter: Adapter, path: Path) -> None:
-    config, tokenizer = _read_smollm(base, adapter.base)
-    tensors: dict[str, Tensor] = {}
-    for shard in sorted(base.glob("model*.safetensors")):
-        tensors |= read_tensors(shard)
     writer = gguf.GGUFWriter(path, "llama")
     writer.add_finetune(TUNED)
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
-    _add_shape(writer, config)
-    _add_vocabulary(writer, tokenizer, base)
+    config = _add_smollm(writer, base, adapter.base)
+    tensors: dict[str, Tensor] = {}
+    for shard in sorted(base.glob("model*.safetensors")):
+        tensors |= read_tensors(shard)
     _add_tensors(writer, adapter.merged(tensors), config)
     try:
         writer.write_header_to_file()
@@ -35,13 +33,16 @@ def write_gguf(base: Path, adapter: Adapter, path: Path) -> None:
         writer.close()
 
 
-def _read_smollm(base: Path, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+def _add_smollm(writer: gguf.GGUFWriter, base: Path, name: str) -> dict[str, Any]:
+    """Adds its shape and vocabulary, and returns its configuration."""
     try:
         config = json.loads((base / "config.json").read_bytes())
         tokenizer = json.loads((base / "tokenizer.json").read_bytes())
         splits = [split["type"] for split in tokenizer["pre_tokenizer"]["pretokenizers"]]
         if config["model_type"] == "llama" and splits == _SMOLLM_SPLITS:
-            return config, tokenizer
+            _add_shape(writer, config)
+            _add_vocabulary(writer, tokenizer, base)
+            return config
     except (OSError, ValueError, KeyError, TypeError):
         pass
     raise InputError(

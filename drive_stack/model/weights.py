@@ -39,9 +39,11 @@ class Adapter:
                 for name, down in tensors.items()
                 if ".lora_A" in name
             }
-            if 2 * len(factors) == len(tensors) and not any(map(config.get, _UNMERGEABLE)):
-                return cls(config["base_model_name_or_path"], factors)
-        except (ValueError, KeyError, TypeError):
+            base = config["base_model_name_or_path"]
+            plain = 0 < 2 * len(factors) == len(tensors) and not any(map(config.get, _UNMERGEABLE))
+            if plain and isinstance(base, str) and all(map(_multiplies, factors.values())):
+                return cls(base, factors)
+        except (ValueError, KeyError, TypeError, ZeroDivisionError):
             pass
         raise InputError(f"{folder} is not a plain LoRA adapter; make one with 'drive-stack train'")
 
@@ -54,6 +56,13 @@ class Adapter:
         }
 
 
+def _multiplies(factors: tuple[Tensor, Tensor]) -> bool:
+    """A training run that diverged leaves weights that are not finite."""
+    up, down = factors
+    fits = up.ndim == down.ndim == 2 and up.shape[1] == len(down)
+    return fits and all(np.isfinite(each).all() for each in factors)
+
+
 def read_tensors(path: Path) -> dict[str, Tensor]:
     """NumPy has no bfloat16, so the raw bytes go through gguf's own decoders."""
     try:
@@ -63,7 +72,7 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
             ).reshape(stored["shape"])
             for name, stored in safetensors.deserialize(path.read_bytes())  # type: ignore[no-untyped-call]
         }
-    except (safetensors.SafetensorError, KeyError):
+    except (safetensors.SafetensorError, KeyError, NotImplementedError):
         raise InputError(f"{path} is cut short or damaged; delete it and fetch it again") from None
 
 

@@ -7,6 +7,7 @@ import sys
 import gguf
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from drive_stack.errors import InputError
 from drive_stack.model import store
@@ -126,6 +127,7 @@ def test_a_bad_file_gets_one_line(adapter, tmp_path, capfd, damage, message):
         ("adapter/adapter_model.safetensors", "junk", "cut short or damaged"),
         ("adapter/adapter_config.json", "{}", "not a plain LoRA adapter"),
         ("base/config.json", '{"model_type": "qwen2"}', "convert_hf_to_gguf"),
+        ("base/config.json", '{"model_type": "llama"}', "not a whole SmolLM"),
         ("base/model.safetensors", "junk", "cut short or damaged"),
     ],
 )
@@ -133,6 +135,26 @@ def test_a_bad_adapter_or_base_gets_one_line(adapter, file, content, message):
     (adapter.parent / file).write_text(content)
     with pytest.raises(InputError, match=message):
         store.resolve(str(adapter))
+
+
+@pytest.mark.parametrize(
+    ("changes", "up"),
+    [
+        ({"r": 0}, np.ones((64, 4), "f4")),
+        ({"base_model_name_or_path": None}, np.ones((64, 4), "f4")),
+        ({}, np.full((64, 4), np.nan, "f4")),
+        ({}, np.ones((64, 3), "f4")),
+        ({}, np.ones(64, "f4")),
+        ({}, np.ones((64, 4), "i8")),
+    ],
+)
+def test_an_adapter_that_cannot_be_merged_builds_nothing(adapter, changes, up):
+    configure(adapter, **changes)
+    tensors = read_tensors(adapter / store.ADAPTER_WEIGHTS)
+    save_file(tensors | {max(tensors): up}, adapter / store.ADAPTER_WEIGHTS)
+    with pytest.raises(InputError, match=r"not a plain LoRA adapter|damaged"):
+        store.resolve(str(adapter))
+    assert store.cached_models() == []
 
 
 def test_absent_models_get_one_line(tmp_path):
