@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parent
 MANIFEST = ElementTree.parse(ROOT / "package.xml")
 
 # By path, since a package of this name in an index would not be ours. It brings rclpy with it,
-# whose wheels exist for one platform.
+# whose wheels exist for one platform. Where the path is gone, docs/ros.md gives other ways.
 MESSAGES = (
     f"drive-stack-msgs @ {(ROOT / 'ros2_ws/src/drive_msgs').as_uri()}"
     " ; sys_platform == 'linux' and platform_machine == 'x86_64'"
