@@ -1,4 +1,4 @@
-"""Stamps, arrays and optional numbers."""
+"""Stamps, frames, arrays and optional numbers."""
 
 from __future__ import annotations
 
@@ -31,6 +31,11 @@ def stamped(message: Message, time_s: float) -> Message:
     set_time(message.header.stamp, time_s)
     message.header.frame_id = FRAME
     return message
+
+
+def check_frame(frame: str, expected: str = FRAME) -> None:
+    if frame != expected:
+        raise ValueError(f"its frame is {frame!r}; transform it into {expected!r}")
 
 
 def to_nanoseconds(time: Message) -> int:

@@ -71,6 +71,12 @@ class Site:
     environment: Mapping[str, str]
     restarts: bool = False
 
+    @classmethod
+    def of_vehicle(cls, wiring: Wiring) -> Site:
+        """On the network that the environment names."""
+        remaps = [f"__ns:=/{wiring.namespace.lstrip('/')}", *wiring.rules]
+        return cls(remaps, os.environ, restarts=True)
+
     def node(self, module: str, values: Mapping[str, Value], *remaps: str) -> Process:
         """`module` lies under this package, and ends in the node's name. The first remap wins."""
         command = [sys.executable, "-P", "-m", f"{__package__}.{module}", "--ros-args"]
@@ -100,17 +106,13 @@ def describe(arguments: Mapping[str, str]) -> list[Process]:
 
 
 def describe_vehicle(arguments: Mapping[str, str]) -> list[Process]:
-    """The nodes of a vehicle, on the network that the environment names."""
     given = gather(arguments, vehicle_arguments())
     require_ros()
     options = given.group(Options)
     if options.model and options.model != NO_MODEL:
         resolve(options.model)  # The outer loop would carry on without it.
     wiring = given.group(Wiring)
-    site = Site(
-        [f"__ns:=/{wiring.namespace.lstrip('/')}", *wiring.rules], os.environ, restarts=True
-    )
-    clocked = {"use_sim_time": wiring.use_sim_time}
+    site, clocked = Site.of_vehicle(wiring), {"use_sim_time": wiring.use_sim_time}
     driving = given.values(Settings, Chassis, Operation) | clocked
     talking = given.values(Options, ModelWatch) | clocked | {"await_model": False}
     processes = [

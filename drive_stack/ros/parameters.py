@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
-from drive_stack.errors import InputError
+from drive_stack.errors import InputError, suggestion
 from drive_stack.inner.settings import Settings
 from drive_stack.options import CHOICES, Options
 from drive_stack.probes.settings import Examination
@@ -102,8 +101,7 @@ def values_of(group: object) -> dict[str, Value]:
 def check_names(names: Iterable[str], known: Collection[str], source: str) -> None:
     for name in names:
         if name not in known:
-            close = difflib.get_close_matches(_RENAMED.get(name, name.lower()), known, n=1)
-            hint = f"did you mean '{close[0]}'?" if close else f"the names are {', '.join(known)}"
+            hint = suggestion(_RENAMED.get(name, name.lower()), known, "names")
             raise InputError(f"{source}: there is no parameter {name!r}; {hint}")
 
 

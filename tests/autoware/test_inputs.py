@@ -218,7 +218,7 @@ def test_leaving_autonomous_mode_is_an_override_for_a_moment(scenes):
 def test_odometry_of_another_point_on_the_car_is_refused(scenes):
     odometry = traffic.odometry(NOW_S, pose(0, 0, 0), 0)
     odometry.child_frame_id = "gnss_link"
-    with pytest.raises(ValueError, match="not 'base_link'"):
+    with pytest.raises(ValueError, match="transform it into 'base_link'"):
         scenes.on_odometry(odometry)
 
 

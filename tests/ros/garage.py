@@ -85,6 +85,14 @@ class Garage:
         ego, lanes = simulator.ego, simulator.scenario.roadmap.lane_list
         return min(abs(lane.path.locate(ego.x, ego.y, ego.heading)[1]) for lane in lanes) < 0.3
 
+    def priorities(self):
+        """Those of the threads of each node that has any in real time."""
+        found = {
+            name: {os.sched_getparam(thread.id).sched_priority for thread in process.threads()}
+            for name, process in self.launch.nodes().items()
+        }
+        return {name: each for name, each in found.items() if each != {0}}
+
     def engage(self, engaged=True):
         """Asks again if the request went to a node that has died."""
         while True:

@@ -1,7 +1,6 @@
 """The vehicle launch against a dummy vehicle, while its input fails and its nodes die."""
 
 import math
-import os
 import re
 from http.client import HTTPConnection
 
@@ -24,6 +23,8 @@ def garage(tmp_path_factory):
         garage = Garage(ros, tmp_path_factory.mktemp("vehicle"))
         try:
             garage.early_answer = garage.engage()
+            garage.await_health("backstop", "waiting for the map")
+            garage.early_priorities = garage.priorities()
             garage.start_vehicle()
             garage.await_health("cabin", "listening")
             garage.await_health("backstop", "standing by")
@@ -55,14 +56,10 @@ def test_nothing_is_commanded_until_it_is_engaged(garage):
     assert float(values["tick_ms_p99"]) > 0
 
 
-def test_only_the_nodes_that_drive_run_in_real_time(garage):
-    priorities = {
-        name: {os.sched_getparam(thread.id).sched_priority for thread in process.threads()}
-        for name, process in garage.launch.nodes().items()
-    }
-    raised = {name: each for name, each in priorities.items() if each != {0}}
-    refused = "priority 40 is not permitted" in garage.launch.output
-    assert raised == ({} if refused else {"inner_loop": {40}, "backstop": {41}})
+def test_only_the_nodes_that_drive_run_in_real_time_once_they_have_loaded(car):
+    assert not car.early_priorities
+    refused = "priority 40 is not permitted" in car.launch.output
+    assert car.priorities() == ({} if refused else {"inner_loop": {40}, "backstop": {41}})
 
 
 def test_an_override_disengages_until_it_is_engaged_again(car):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib.util
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -29,8 +28,7 @@ def describe_autoware(arguments: Mapping[str, str]) -> list[Process]:
     processes = describe_vehicle({name: str(values[name]) for name in values if name in names})
 
     wiring = given.group(Wiring)
-    remaps = [f"__ns:=/{wiring.namespace.lstrip('/')}", *wiring.rules]
-    site = Site(remaps, os.environ, restarts=True)
+    site = Site.of_vehicle(wiring)
     shared = given.values(Adapter, Chassis) | {"use_sim_time": wiring.use_sim_time}
     # Two processes, so that a stop still reaches Autoware when the one that reads from it fails.
     return [

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from drive_stack.messages.fields import NANOSECONDS
-from drive_stack.ros.autoware.poses import check_frame, heading_of
+from drive_stack.messages.fields import NANOSECONDS, check_frame
+from drive_stack.ros.autoware.poses import heading_of
 from drive_stack.world.scene import COLUMNS, HEADING, VX, Agents, Kind
 from planners.boxes import Floats
 

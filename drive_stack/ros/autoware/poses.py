@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from drive_stack.messages.fields import FRAME, Message
+from drive_stack.messages.fields import Message
 from planners.boxes import Floats
 
 STEEPEST = 0.1  # Autoware's controller believes no steeper slope.
@@ -39,8 +39,3 @@ class Ground(NamedTuple):
 
 def heading_of(x: float, y: float, z: float, w: float) -> float:
     return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
-
-
-def check_frame(frame: str, expected: str = FRAME) -> None:
-    if frame != expected:
-        raise ValueError(f"its frame is {frame!r}, not {expected!r}")

@@ -8,8 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from drive_stack.inner.rules import SHORT_OF_LINE_M
-from drive_stack.messages.fields import Message
-from drive_stack.ros.autoware.poses import check_frame
+from drive_stack.messages.fields import Message, check_frame
 from drive_stack.world.lane import Lane
 from drive_stack.world.path import SPACING_M
 from drive_stack.world.roadmap import RoadMap

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 
 from drive_stack.inner.senses import STALE_S
-from drive_stack.messages.fields import Message, to_seconds
+from drive_stack.messages.fields import Message, check_frame, to_seconds
 from drive_stack.ros.autoware.lights import Lights
 from drive_stack.ros.autoware.objects import Sighting, to_sighting
-from drive_stack.ros.autoware.poses import check_frame, heading_of
+from drive_stack.ros.autoware.poses import heading_of
 from drive_stack.world.scene import Agents, Observation
 from planners.vehicle import VehicleState
 

@@ -17,7 +17,6 @@ from drive_stack.ros.parameters import BACKSTOP
 from drive_stack.ros.ticker import Ticker
 from drive_stack.ros.vehicle.commands import Commands
 from drive_stack.ros.vehicle.inputs import MapDock, read_scene, read_setup, watch_override
-from drive_stack.ros.vehicle.priority import claim_priority
 
 CAUSE = "the inner loop has stopped commanding it"
 
@@ -38,14 +37,14 @@ class BackstopNode:
         # To stop on an old scene is better than not to stop.
         self._ticker = Ticker(node, setup, self._on_tick, read_scene)
         self._ticker.hold = CAUSE
-        self._maps = MapDock(node, self._ticker, chassis.max_speed_mps)
+        # Above the inner loop, which could otherwise keep it from a core by spinning.
+        priority = operation.priority and operation.priority + 1
+        self._maps = MapDock(node, self._ticker, chassis.max_speed_mps, priority)
         self._scene = topics.Latest(node, topics.SCENE)
         watch_override(node, self._on_override)
         topics.ENGAGEMENT.subscribe(node, self._on_engagement)
         every(node, self._period_s, self._on_timer)
         report(node, self._health)
-        # Above the inner loop, which could otherwise keep it from a core by spinning.
-        claim_priority(node, operation.priority and operation.priority + 1)
 
     def _on_engagement(self, message: msg.Engagement) -> None:
         self._mode, self._heard_at = message.mode, time.monotonic()

@@ -23,7 +23,6 @@ from drive_stack.ros.parameters import INNER_LOOP
 from drive_stack.ros.ticker import Ticker
 from drive_stack.ros.vehicle.commands import Commands
 from drive_stack.ros.vehicle.inputs import MapDock, read_fresh_scene, read_setup, watch_override
-from drive_stack.ros.vehicle.priority import claim_priority
 from drive_stack.ros.witness import Witness
 
 SHADOW, DRIVING = msg.Engagement.MODE_SHADOW, msg.Engagement.MODE_DRIVING
@@ -52,14 +51,13 @@ class VehicleLoopNode:
         self._replies = topics.REPLY.publisher(node)
         witness = Witness(node) if self._operation.out else None
         self._ticker = Ticker(node, setup, self._on_tick, partial(read_fresh_scene, node), witness)
-        self._maps = MapDock(node, self._ticker, chassis.max_speed_mps)
+        self._maps = MapDock(node, self._ticker, chassis.max_speed_mps, self._operation.priority)
         watch_override(node, self._on_override)
         topics.SCENE.best_effort().subscribe(node, self._ticker.on_scene)
         self._ticker.listen()
         node.create_service(SetBool, topics.ENGAGE, self._on_engage)
         every(node, POLL_S, self._tend_map)
         report(node, self._health)
-        claim_priority(node, self._operation.priority)
         self._enter(SHADOW, "the inner loop has started")
 
     @property

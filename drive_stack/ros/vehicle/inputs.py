@@ -16,11 +16,12 @@ from drive_stack.inner.senses import STALE_S
 from drive_stack.inner.settings import Settings
 from drive_stack.messages.cycles import Setup
 from drive_stack.messages.driving import to_observation
-from drive_stack.messages.fields import FRAME, to_optional, to_rows
+from drive_stack.messages.fields import check_frame, to_optional, to_rows
 from drive_stack.ros import topics
 from drive_stack.ros.node import read_parameters, seconds_of
 from drive_stack.ros.ticker import Ticker
 from drive_stack.ros.vehicle.parameters import Chassis, Operation
+from drive_stack.ros.vehicle.priority import claim_priority
 from drive_stack.world.scene import Observation
 
 AT_REST_MPS = 0.1
@@ -37,7 +38,7 @@ def read_setup(node: Node) -> tuple[Setup, Chassis, Operation]:
 
 def read_scene(message: msg.Scene) -> Observation:
     """Raises ValueError for one that is malformed or in another frame."""
-    _check_frame(message)
+    check_frame(message.header.frame_id)
     return to_observation(message)
 
 
@@ -52,7 +53,7 @@ def read_fresh_scene(node: Node, message: msg.Scene) -> Observation:
 
 
 def check_map(message: msg.Map) -> None:
-    _check_frame(message)
+    check_frame(message.header.frame_id)
     if not message.lanes:
         raise ValueError("it has no lanes")
     for lane in message.lanes:
@@ -74,9 +75,11 @@ def watch_override(node: Node, callback: Callable[[bool], None]) -> None:
 class MapDock:
     """Keeps a new map waiting, because loading one takes longer than a moving car can spare."""
 
-    def __init__(self, node: Node, ticker: Ticker, max_speed_mps: float) -> None:
+    def __init__(self, node: Node, ticker: Ticker, max_speed_mps: float, priority: int) -> None:
+        """`priority` is claimed after the first load, which would starve others for seconds."""
         self.waiting: msg.Map | None = None
         self._node, self._ticker, self._max_speed_mps = node, ticker, max_speed_mps
+        self._priority = priority
         self._loaded: msg.Map | None = None
         topics.MAP.subscribe(node, self._on_map)
 
@@ -92,6 +95,8 @@ class MapDock:
         except BAD_MAP as error:
             self._node.get_logger().error(f"dropped a map: {error}")
             return False
+        if self._loaded is None:
+            claim_priority(self._node, self._priority)
         self._loaded = message
         return True
 
@@ -102,8 +107,3 @@ class MapDock:
         if self._loaded:
             message.header.stamp = self._loaded.header.stamp  # Its source may only have restarted.
         self.waiting = None if message == self._loaded else message
-
-
-def _check_frame(message: msg.Scene | msg.Map) -> None:
-    if (frame := message.header.frame_id) != FRAME:
-        raise ValueError(f"its frame is {frame!r}; transform it into {FRAME!r}")
