@@ -8,16 +8,14 @@ from __future__ import annotations
 
 import argparse
 
-from drive_stack.cli.launch import read_assignments
+from drive_stack.cli.launch import add_assignments, read_assignments
 from drive_stack.ros.autoware.parameters import autoware_arguments
 
 EXAMPLE = "drive-stack autoware map_path:=autoware_map/town output:=control"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("words", nargs="*", metavar="NAME:=VALUE", help="any of those below")
-    lines = (f"  {f'{name}:={value}':<26} {note}" for name, value, note in autoware_arguments())
-    parser.epilog = "\n".join(["names, with their defaults:", *lines, "", str(parser.epilog)])
+    add_assignments(parser, {"names, with their defaults": autoware_arguments()})
 
 
 def run(arguments: argparse.Namespace) -> int:

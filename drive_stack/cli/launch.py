@@ -8,7 +8,7 @@ vehicle.launch.py instead, which joins the shell's ROS network in shadow mode.
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from drive_stack.errors import InputError
 from drive_stack.ros.arguments import Argument, launch_arguments, vehicle_arguments
@@ -18,14 +18,13 @@ EXAMPLE = "drive-stack launch scenario:=motorway instruction:='Could you move ov
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [-h] [vehicle] [NAME:=VALUE ...]"
-    parser.add_argument("words", nargs="*", metavar="NAME:=VALUE", help="any of those below")
     simulation, vehicle = launch_arguments(), vehicle_arguments()
-    sections = [
-        _list("names for a simulation, with their defaults", simulation, without=vehicle),
-        _list("for a vehicle", vehicle, without=simulation),
-        _list("for both", [each for each in simulation if each in vehicle], without=[]),
-    ]
-    parser.epilog = "\n\n".join([*sections, str(parser.epilog)])
+    sections = {
+        "names for a simulation, with their defaults": [a for a in simulation if a not in vehicle],
+        "for a vehicle": [a for a in vehicle if a not in simulation],
+        "for both": [a for a in simulation if a in vehicle],
+    }
+    add_assignments(parser, sections)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -35,6 +34,18 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.words[:1] == ["vehicle"]:
         return supervise(describe_vehicle(read_assignments(arguments.words[1:])))
     return supervise(describe(read_assignments(arguments.words)))
+
+
+def add_assignments(
+    parser: argparse.ArgumentParser, sections: Mapping[str, Iterable[Argument]]
+) -> None:
+    """Adds `words`, and lists the names in the help under each section's title."""
+    parser.add_argument("words", nargs="*", metavar="NAME:=VALUE", help="any of those below")
+    lines = []
+    for title, arguments in sections.items():
+        entries = (f"  {f'{name}:={default}':<26} {note}" for name, default, note in arguments)
+        lines += [f"{title}:", *entries, ""]
+    parser.epilog = "\n".join([*lines, str(parser.epilog)])
 
 
 def read_assignments(words: Iterable[str]) -> dict[str, str]:
@@ -47,12 +58,3 @@ def read_assignments(words: Iterable[str]) -> dict[str, str]:
             )
         given[name] = value
     return given
-
-
-def _list(title: str, arguments: list[Argument], without: list[Argument]) -> str:
-    lines = (
-        f"  {f'{each.name}:={each.default}':<27}{each.description}"
-        for each in arguments
-        if each not in without
-    )
-    return "\n".join([f"{title}:", *lines])
