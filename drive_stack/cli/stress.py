@@ -9,14 +9,16 @@ import argparse
 import json
 from dataclasses import asdict
 
+from drive_stack.cli.arguments import add_seed, add_setting, bounded
+
 EXAMPLE = "drive-stack stress recordings/ --episodes 200"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="recordings, or folders of them")
-    add("--episodes", type=int, default=1000, metavar="N", help="how many (default: 1000)")
-    add("--seed", type=int, default=0, help="chooses egos, starts and scripts (default: 0)")
+    add_setting(parser, "--episodes", bounded(int, 1), 1000, "how many")
+    add_seed(parser)
     add("--no-script", action="store_true", help="just drive, to count emergency brakes")
     add("--maps", metavar="DIR", help="the folder of nuPlan's maps")
     add("--json", action="store_true", help="print the result as JSON")
@@ -25,11 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from drive_stack.errors import InputError
     from drive_stack.evaluation.stress import stress
 
-    if arguments.episodes < 1:
-        raise InputError(f"--episodes must be 1 or more, not {arguments.episodes}")
     trials = stress(
         arguments.paths,
         arguments.episodes,
@@ -50,7 +49,6 @@ def run(arguments: argparse.Namespace) -> None:
         print(json.dumps({"format": 1, **counts, "findings": noted}))
         return
     for finding in incidents:
-        trial = finding.trial
-        print(f"{trial.source} --ego {trial.ego} --start {trial.start_s} --traffic {trial.traffic}")
+        print(finding.trial)
         print(f"  {finding.incident}" + (f"; {finding.excuse}" if finding.excuse else ""))
     print(", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in counts.items()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -43,6 +44,12 @@ class Trial:
     start_s: float
     traffic: Traffic
     script: str
+
+    def __str__(self) -> str:
+        """As that command's arguments, but for the script, which it takes in a file."""
+        token = ["--token", self.token] if self.token else []
+        start = ["--ego", self.ego, "--start", str(self.start_s)]
+        return shlex.join([self.source, *token, *start, "--traffic", self.traffic])
 
 
 @dataclass(frozen=True)
@@ -144,6 +151,6 @@ def _departure_excuse(scenario: Scenario, traffic: Traffic, drive: Drive, frame:
         [-np.sin(ego[:, HEADING]), np.cos(ego[:, HEADING])]
     )
     centred = assess(scenario, replace(drive, ego=ego)).series.off_road
-    return "the map has a hole: its lane's centreline leaves the road there too" * bool(
-        centred[frame]
-    )
+    if not centred[frame]:
+        return ""
+    return "the map has a hole: its lane's centreline leaves the road there too"
