@@ -17,8 +17,8 @@ from drive_stack.imitation.network import Network
 from drive_stack.imitation.vectors import IS_VEHICLE, Vectors
 from drive_stack.imitation.world import LAYERS
 from drive_stack.probes import linear
-from drive_stack.probes.agents.catalog import users_object
-from drive_stack.probes.prober import blaming
+from drive_stack.probes.agents.asking import blaming
+from drive_stack.probes.agents.catalog import users_class
 
 RAW = "raw input"
 OWN_LAYERS = ("world.layers.0", f"world.layers.{LAYERS - 1}")
@@ -44,7 +44,7 @@ def open_module(name: str, layers: Sequence[str]) -> tuple[nn.Module, Sequence[s
         module, layers = Network.open(name), layers or OWN_LAYERS
     else:
         with blaming(name):
-            module = users_object(place, class_name)
+            module = users_class(place, class_name)()
     if not isinstance(module, nn.Module):
         raise InputError(f"{name} is not a torch.nn.Module; give one")
     known = [each for each, _ in module.named_modules() if each]

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import traceback
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from random import Random
 
-from drive_stack.errors import InputError
-from drive_stack.probes.agents import Agent, Batching, Transparent
+from drive_stack.probes.agents import Agent, Transparent
+from drive_stack.probes.agents.asking import answers_of, batch_size_of, blaming
 from drive_stack.probes.answer import Unparsable, parse_answer, reasoning_in
 from drive_stack.probes.decision import stated_direction
 from drive_stack.probes.perturbations import Variant, variants
-from drive_stack.probes.query import Query, State, View
+from drive_stack.probes.query import State, View
 from drive_stack.probes.sample import Sample
 from drive_stack.probes.settings import Examination, Probe
 from drive_stack.probes.stored import FORMAT
@@ -64,36 +62,6 @@ class Prober:
         expert = None if sample.future is None else _rows(sample.future)
         about = sample.source, sample.time_s, sample.type, sample.query.priors, expert
         return Trace(FORMAT, examination.agent, *about, replies, shares)
-
-
-def batch_size_of(agent: Agent) -> int:
-    return agent.batch_size if isinstance(agent, Batching) else 1
-
-
-def answers_of(name: str, agent: Agent, queries: Sequence[Query]) -> list[str]:
-    with blaming(name):
-        if isinstance(agent, Batching):
-            most = agent.batch_size
-            starts = range(0, len(queries), most)
-            texts = [text for i in starts for text in agent.answer_all(queries[i : i + most])]
-        else:
-            texts = [agent.answer(query) for query in queries]
-    if len(texts) != len(queries) or not all(isinstance(text, str) for text in texts):
-        raise InputError(f"{name} must answer each query with one str")
-    return [text.encode(errors="replace").decode() for text in texts]  # One may end mid-character.
-
-
-@contextmanager
-def blaming(agent: str) -> Iterator[None]:
-    """Turns an error in an agent, which may be anyone's code, into one line that says where."""
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        cause = " ".join(f"{type(error).__name__}: {error}".split())
-        raise InputError(f"{agent} failed at {place.filename}:{place.lineno}: {cause}") from error
 
 
 def _reply(variant: Variant, text: str) -> Reply:

@@ -91,8 +91,9 @@ class Query:
     def without(self, parts: Iterable[Part]) -> Query:
         gone = set(parts)
         withheld: dict[str, Any] = {part.value: None for part in PRIORS if part in gone}
-        return Query(
-            None if Part.VISION in gone else self.view,
-            replace(self.priors, **withheld),
-            self.reasoning and Part.REASONING not in gone,
+        return replace(
+            self,
+            view=None if Part.VISION in gone else self.view,
+            priors=replace(self.priors, **withheld),
+            reasoning=self.reasoning and Part.REASONING not in gone,
         )

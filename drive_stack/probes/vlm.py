@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -26,16 +27,9 @@ REMEMBERED_IMAGES = 32
 class Vlm:
     def __init__(self, name: str, dtype: torch.dtype) -> None:
         self.routing: Routing | None = None
-        try:
-            self.processor = transformers.AutoProcessor.from_pretrained(name)
+        self.processor = load_processor(name)
+        with _loading(name):
             self.model = transformers.AutoModelForImageTextToText.from_pretrained(name, dtype=dtype)
-        except (OSError, ValueError):
-            raise InputError(
-                f"cannot load {name} as a Hugging Face vision-language model; "
-                "check its name or folder, and the network"
-            ) from None
-        if not self.processor.chat_template:
-            raise InputError(f"{name} has no chat template; choose an instruction-tuned model")
         if self.model.config.model_type in SMOL_FAMILY:
             images = self.processor.image_processor
             images.do_image_splitting, images.size = False, images.max_image_size  # 1 tile, not 13.
@@ -58,6 +52,12 @@ class Vlm:
             self.routing.route([query.prompt for query in queries], inputs)
         return inputs
 
+    def tokens_in(self, query: Query, answer: str) -> int:
+        """How many the answer adds to the query's, with whatever the template ends it with."""
+        texts = [self._chat(query, None), self._chat(query, answer)]
+        asked, answered = self.processor.tokenizer(texts).input_ids
+        return len(answered) - len(asked)
+
     def generate(self, queries: Sequence[Query]) -> list[str]:
         """Greedily, so that a changed answer comes from a changed query."""
         inputs = self.encode(queries)
@@ -74,6 +74,25 @@ class Vlm:
         if answer is not None:
             turns.append({"role": "assistant", "content": [{"type": "text", "text": answer}]})
         return str(self.processor.apply_chat_template(turns, add_generation_prompt=answer is None))
+
+
+def load_processor(name: str) -> Any:
+    with _loading(name):
+        processor = transformers.AutoProcessor.from_pretrained(name)
+    if not processor.chat_template:
+        raise InputError(f"{name} has no chat template; choose an instruction-tuned model")
+    return processor
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError):
+        raise InputError(
+            f"cannot load {name} as a Hugging Face vision-language model; "
+            "check its name or folder, and the network"
+        ) from None
 
 
 @dataclass(frozen=True)

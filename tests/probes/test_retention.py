@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from PIL import Image
@@ -49,6 +50,30 @@ def test_retention_is_tuned_recall_over_base_recall(labels, probe):
     assert [base[task]["value"] for task in tasks] == [1, 1, 1]
     assert [tuned[task]["value"] for task in tasks] == [2 / 3, 0, 0.5]
     assert (base["retention"], tuned["retention"]) == (None, 0.5)
+
+
+def test_each_agent_is_built_once_and_none_before_all_are_found(
+    labels, probe, refusal, monkeypatch
+):
+    built = []
+    for kind in (Knowing, Forgetful):
+        monkeypatch.setattr(kind, "__init__", lambda self: built.append(type(self)))
+
+    assert "no Nobody" in refusal("retention", "--labels", labels, *AGENTS, "--tuned=json:Nobody")
+    probe("retention", "--labels", labels, *AGENTS)
+
+    assert built == [Knowing, Forgetful]
+
+
+def test_files_of_the_same_name_hold_their_own_agents(labels, probe, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    agents = []
+    for option, kind in (("base", "Knowing"), ("tuned", "Forgetful")):
+        (tmp_path / option).mkdir()
+        (tmp_path / option / "agent.py").write_text(f"from {__name__} import {kind} as Mine")
+        agents.append(f"--{option}={tmp_path / option}/agent.py:Mine")
+
+    assert probe("retention", "--labels", labels, *agents)["results"][1]["retention"] == 0.5
 
 
 def test_a_judge_that_gives_no_verdict_is_counted_and_not_scored(labels, probe):

@@ -24,7 +24,7 @@ from drive_stack.probes.attention import (
 from drive_stack.probes.query import Query
 from drive_stack.probes.settings import Part
 from drive_stack.probes.tuning.student import VisionStudent
-from drive_stack.probes.vlm import Vlm
+from drive_stack.probes.vlm import Vlm, load_processor
 from drive_stack.training.adapting import RECORD, has_bfloat16
 from drive_stack.training.finetune import best_device
 
@@ -82,6 +82,13 @@ class LocalModel:
             first, last = token_at(start), token_at(end - 1)
             labels[first : last + 1] = [label] * (last + 1 - first)
         return labels
+
+
+def check_model(name: str) -> None:
+    """Refuses a name that is neither an adapter's nor a model's, and reads no weights."""
+    folder = Path(name).expanduser()
+    if not any((folder / file).is_file() for file in (RECORD, peft.utils.CONFIG_NAME)):
+        load_processor(str(folder) if folder.is_dir() else name)
 
 
 def _load(folder: Path, name: str, dtype: torch.dtype) -> Vlm:

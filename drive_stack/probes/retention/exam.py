@@ -9,8 +9,8 @@ from statistics import fmean
 from tqdm import tqdm
 
 from drive_stack.probes.agents import Agent
-from drive_stack.probes.agents.catalog import load_agent
-from drive_stack.probes.prober import answers_of, batch_size_of
+from drive_stack.probes.agents.asking import answers_of, batch_size_of
+from drive_stack.probes.agents.catalog import find_agent
 from drive_stack.probes.query import Priors, Query
 from drive_stack.probes.retention.cases import Case
 from drive_stack.probes.retention.judges import Judge
@@ -40,13 +40,11 @@ class Knowledge:
 def examine(
     base: str, tuned: Sequence[str], cases: Sequence[Case], judge: Judge
 ) -> list[Knowledge]:
-    """One model is in memory at a time. Each is opened first, so that no typo wastes the work."""
-    for name in tuned:
-        load_agent(name)
-    before = _knowledge(base, cases, judge)
+    """One model is in memory at a time. All are found first, so that no typo wastes the work."""
+    found = [(name, find_agent(name)) for name in (base, *tuned)]
+    before, *others = (_knowledge(name, build(), cases, judge) for name, build in found)
     results = [before]
-    for name in tuned:
-        after = _knowledge(name, cases, judge)
+    for after in others:
         recall, had = after.object_recall.value, before.object_recall.value
         results.append(
             replace(after, retention=recall / had if had and recall is not None else None)
@@ -54,8 +52,8 @@ def examine(
     return results
 
 
-def _knowledge(name: str, cases: Sequence[Case], judge: Judge) -> Knowledge:
-    agent, answers = load_agent(name), list[dict[str, str]]()
+def _knowledge(name: str, agent: Agent, cases: Sequence[Case], judge: Judge) -> Knowledge:
+    answers: list[dict[str, str]] = []
     step = max(batch_size_of(agent) // 2, 1)
     for start in tqdm(range(0, len(cases), step), name, disable=None, leave=False):
         answers += _ask(name, agent, cases[start : start + step])

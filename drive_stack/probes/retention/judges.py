@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Protocol
 
+from drive_stack.probes.agents.asking import answers_of
 from drive_stack.probes.agents.catalog import load_agent
 from drive_stack.probes.answer import THINK
-from drive_stack.probes.prober import answers_of
 from drive_stack.probes.query import Priors, Query
 
 _SYNONYMS = {
