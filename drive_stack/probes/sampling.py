@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,14 +11,13 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from tqdm import tqdm
-
 from drive_stack import recording
 from drive_stack.datasets.catalog import SUFFIXES
 from drive_stack.datasets.recording import Recording
 from drive_stack.errors import InputError
 from drive_stack.evaluation.bench.pairs import open_source
 from drive_stack.evaluation.bench.sources import Source, find_sources, scenes_to_pool
+from drive_stack.evaluation.skipping import over_readable
 from drive_stack.probes.cameras import find_images
 from drive_stack.probes.moment import HORIZON_S, Moment, recorded_moments
 from drive_stack.probes.sample import Sample, photograph, sample_of, type_of
@@ -72,19 +70,16 @@ def _pool(
     selection: Selection, candidates_in: Callable[[Source], list[_Candidate]]
 ) -> dict[str, list[tuple[int, Source, int]]]:
     """By type: the place of a source among the others, the source, and a sample's place in it."""
-    pool, skipped = defaultdict(list), []
-    for place, source in enumerate(tqdm(_sources(selection), "Reading", disable=None, leave=False)):
-        try:
-            for i, candidate in enumerate(candidates_in(source)):
-                pool[type_of(candidate.moment)].append((place, source, i))
-        except InputError as error:
-            if source.path in selection.paths and not source.token:
-                raise
-            skipped.append(str(error))
-    if not pool:
-        raise InputError(skipped[0])
-    for reason in skipped:
-        print(f"Skipped: {reason}.", file=sys.stderr)
+
+    def types_in(source: Source) -> list[str]:
+        return [type_of(candidate.moment) for candidate in candidates_in(source)]
+
+    named = [Source(path) for path in selection.paths]
+    readable = over_readable(types_in, _sources(selection), required=named)
+    pool = defaultdict(list)
+    for place, (source, types) in enumerate(readable):
+        for i, kind in enumerate(types):
+            pool[kind].append((place, source, i))
     return pool
 
 

@@ -173,6 +173,7 @@ def test_an_agent_in_a_file_is_probed_on_photographs(probe, refusal, tmp_path, m
     [
         ("slow_truck --agent gpt", "is not an agent"),
         ("slow_truck --agent no.such:Agent", "no module no.such"),
+        ("slow_truck --agent absent.py:Agent", "no file absent.py"),
         (f"slow_truck --agent {OURS}:Nobody", "has no Nobody"),
         ("slow_truck --agent builtins:dict", "no method answer"),
         (f"slow_truck --agent {OURS}:Wordless", "one str"),
@@ -192,6 +193,18 @@ def test_bad_input(refusal, arguments, cause):
 def test_a_short_drive_has_no_samples(refusal, tmp_path):
     (tmp_path / "short.yaml").write_text("{format: 1, duration: 5, road: {lanes: 1}}")
     assert "no drive of 6 s" in refusal("causal", tmp_path, "--agent", "stack")
+
+
+def test_a_short_drive_is_skipped_in_a_folder_and_refused_by_name(refusal, tmp_path, capsys):
+    for name, duration_s in (("short", 5), ("long", 7)):
+        scenario = f"{{format: 1, duration: {duration_s}, road: {{lanes: 1}}}}"
+        (tmp_path / f"{name}.yaml").write_text(scenario)
+
+    sources = {sample.source for sample in draw(Selection((str(tmp_path),)))}
+
+    assert sources == {str(tmp_path / "long.yaml")}
+    assert capsys.readouterr().err.startswith(f"Skipped: {tmp_path}/short.yaml has no drive")
+    assert "no drive of 6 s" in refusal("causal", *tmp_path.iterdir(), "--agent", "stack")
 
 
 def test_the_calibration_agents_need_no_torch(tmp_path):
