@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal
 
 import numpy as np
+import pydantic
 
 from drive_stack.errors import InputError
 from drive_stack.probes import stored
@@ -45,16 +46,17 @@ class Row:
         return self.name.rpartition("@")[0]
 
 
-class Lesson(NamedTuple):
-    """A row with some parts withheld."""
+@pydantic.dataclasses.dataclass(frozen=True)
+class Lesson:
+    """A row with some parts withheld. A run knows it by its JSON, which is the same anywhere."""
 
-    image: str
+    folder: Annotated[Path, pydantic.Field(exclude=True)]
     row: Row
     without: tuple[Part, ...]
 
     @property
     def query(self) -> Query:
-        view = View(self.row.caption, partial(read_image, Path(self.image)))
+        view = View(self.row.caption, partial(read_image, self.folder / self.row.file_name))
         return Query(view, self.row.priors).without(self.without)
 
     @property
@@ -95,4 +97,4 @@ def read_lessons(folder: Path, without: tuple[Part, ...] = ()) -> list[Lesson]:
     index = folder.expanduser().resolve() / SPLIT / INDEX
     if not index.is_file() or not (rows := stored.read_lines(index, Row)):
         raise InputError(f"{folder} holds no data set; make one with: drive-stack probe export")
-    return [Lesson(str(index.with_name(row.file_name)), row, without) for row in rows]
+    return [Lesson(index.parent, row, without) for row in rows]

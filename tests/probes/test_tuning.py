@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -6,6 +7,7 @@ pytest.importorskip("trl")
 
 import torch
 
+from drive_stack.errors import InputError
 from drive_stack.probes import vlm
 from drive_stack.probes.agents.local import LocalModel
 from drive_stack.probes.dataset import export, read_lessons
@@ -87,6 +89,18 @@ def test_the_loss_is_of_the_answer_alone(base, data):
         mean = student.model(**inputs, labels=labels).loss.item()
 
     assert student.learn([lesson]) == pytest.approx(answered * mean, rel=0.01)
+
+
+def test_a_run_resumes_after_its_data_has_moved_but_not_on_other_data(base, data, tmp_path):
+    student, lessons = VisionStudent(VisionRecipe(base=base)), read_lessons(data)
+    run = Run(student, lessons, tmp_path)
+    run.advance()
+    run.save_checkpoint()
+    moved = read_lessons(shutil.copytree(data, tmp_path / "moved"))
+
+    assert Run(student, moved, tmp_path).step == 1
+    with pytest.raises(InputError, match="other settings or examples"):
+        Run(student, moved[::-1], tmp_path)
 
 
 def test_the_drivers_own_plan_earns_the_most(data):

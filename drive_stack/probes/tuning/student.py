@@ -50,9 +50,9 @@ class VisionStudent(Adapting):
     def learn(self, batch: Sequence[Lesson]) -> float:
         total = 0.0
         for lesson in batch:
-            query = lesson.query
-            asked = self.vlm.encode([query])["input_ids"].shape[1]
-            inputs = self.vlm.encode([query], lesson.answer)
+            query, answer = lesson.query, lesson.answer
+            inputs = self.vlm.encode([query], answer)
+            asked = inputs["input_ids"].shape[1] - self.vlm.tokens_in(query, answer)
             targets = inputs["input_ids"].roll(-1)
             targets[:, : asked - 1] = targets[:, -1] = UNSCORED
             loss = summed_loss(self.model, targets, **inputs) / len(batch)
