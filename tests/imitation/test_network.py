@@ -18,25 +18,27 @@ from drive_stack.imitation.recipe import ImitationRecipe
 from drive_stack.imitation.scaling import fit
 from drive_stack.imitation.training import train
 from drive_stack.imitation.vectors import Vectors
-from drive_stack.probes.layers import RAW, probe_layers
+from drive_stack.probes.layers import HELD_OUT, RAW, probe_layers
 
 LEVELS = torch.tensor([level for level, n in world.QUERIES.items() for _ in range(n)])
+SCENES, TAUGHT = 10, 7
 
 
 @pytest.fixture(scope="module")
 def lessons():
     with closing(Crew(local_process, 1)) as crew:
-        return gather([Source(f"generated:{n}") for n in range(3)], None, crew, displaced=True)
+        sources = [Source(f"generated:{n}") for n in range(SCENES)]
+        return gather(sources, None, crew, displaced=True)
 
 
 @pytest.fixture
 def scenes(lessons):
-    return Vectors(*(torch.from_numpy(rows[::20]) for rows in lessons.vectors))
+    return Vectors(*(torch.from_numpy(rows[::60]) for rows in lessons.vectors))
 
 
 @pytest.fixture(scope="module")
 def planner(lessons, tmp_path_factory):
-    recipe = ImitationRecipe(steps=100, batch_size=16, width=32)
+    recipe = ImitationRecipe(steps=100, batch_size=16, width=32, scenes=TAUGHT)
     return train(recipe, lessons, tmp_path_factory.mktemp("run"))
 
 
@@ -70,14 +72,15 @@ def test_every_layer_of_the_head_attends_to_every_query(scenes):
     assert states.grad.any(dim=(0, 2)).all()
 
 
-def test_it_learns_its_lessons_better_than_constant_velocity(planner, lessons):
+def test_it_plans_better_than_constant_velocity_in_scenes_that_it_has_not_seen(planner, lessons):
     plans = Network.open(planner)(Vectors(*map(torch.from_numpy, lessons.vectors))).detach()
     coasting = lessons.truth.speed[:, None, None] * np.outer(PLAN_S, (1, 0))
+    unseen = lessons.scene >= TAUGHT
 
     learnt, steady = (
-        np.abs(each - lessons.truth.plan).mean() for each in (plans.numpy(), coasting)
+        np.abs(each - lessons.truth.plan)[unseen].mean() for each in (plans.numpy(), coasting)
     )
-    assert learnt < 0.8 * steady
+    assert learnt < 0.95 * steady
 
 
 class Leaky(torch.nn.Module):
@@ -104,7 +107,7 @@ def test_a_signal_planted_in_one_layer_is_found_there_on_other_scenes(lessons):
     assert list(found) == [RAW, "leak", "blank"]
     assert found["leak"].marks.accuracy == 1
     assert found["blank"].marks.accuracy == pytest.approx(0.5, abs=0.1)
-    assert found["leak"].marks.samples == (planted.family == 0).sum()
+    assert found["leak"].marks.samples == (planted.family % HELD_OUT == 0).sum()
 
 
 def test_a_power_law_is_recovered():
