@@ -8,7 +8,7 @@ from pathlib import Path
 
 from drive_stack.errors import InputError
 
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from planners.boxes import Bools, Floats, wrap
 MOST_STEPS = 100_000
 MOST_STATES = 10_000_000
 STEPS_S = (0.01, 1.0)
+WILDEST = 1e9  # A number this large, in any SI unit, is taken for a missing one.
 CLOCK_DRIFT = 0.02  # A clock this close to 10 Hz is taken as it is.
 
 
@@ -36,6 +37,7 @@ def assemble(
 ) -> Tracks:
     """A track is present where its box is known. Missing velocities come from its positions."""
     steps = frame_steps(len(states), step_s)
+    states = np.where(np.abs(states) < WILDEST, states, np.nan)
     earlier = states[np.floor(steps).astype(int)]
     change = states[np.ceil(steps).astype(int)] - earlier
     change[..., HEADING] = wrap(change[..., HEADING])

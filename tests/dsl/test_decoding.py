@@ -132,7 +132,9 @@ def test_forces_the_text_that_leaves_no_choice():
     assert grammar.compute_ff_bytes() == b"hen(Cruise)"
 
 
-@pytest.mark.parametrize("options", [{"planners": []}, {"max_lines": 0}, {"max_lines": MAX_LINES + 1}])
+@pytest.mark.parametrize(
+    "options", [{"planners": []}, {"max_lines": 0}, {"max_lines": MAX_LINES + 1}]
+)
 def test_refuses_a_grammar_that_admits_nothing_or_too_much(options):
     with pytest.raises(ValueError, match="a grammar needs"):
         decoding_grammar(**options)

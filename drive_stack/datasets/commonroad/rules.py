@@ -38,7 +38,10 @@ class Rules:
             for sign in self._signs_on(lanelet)
             if word(sign, "trafficSignID") in LIMIT_IDS
         ]
-        return min(limits, default=number(lanelet, "speedLimit", 0.0)) or None
+        limit = min(limits, default=number(lanelet, "speedLimit", 0.0))
+        if limit < 0:
+            raise ValueError(f"lanelet {lanelet.get('id')} has a negative speed limit")
+        return limit or None
 
     def guard(self, lanelet: Element, approach: Lane, entered: Lane) -> Lane:
         """The lane entered from a lanelet, with that lanelet's light or sign and its stop line."""
@@ -63,6 +66,8 @@ class Rules:
         for lane_id, light in self._guarded.items():
             phases = light.findall("cycle/cycleElement")
             ends = np.cumsum([number(phase, "duration") for phase in phases])
+            if not (phases and ends[-1] > 0):
+                raise ValueError(f"traffic light {light.get('id')} has a cycle of no length")
             into_cycle = (steps - number(light, "cycle/timeOffset", 0.0)) % ends[-1]
             colours = [COLOURS.get(word(phase, "color"), Light.UNKNOWN) for phase in phases]
             shown[lane_id] = [colours[i] for i in np.searchsorted(ends, into_cycle, side="right")]

@@ -12,8 +12,9 @@ from drive_stack.datasets.lanelet2.lanelet import Lanelet
 from drive_stack.datasets.lanelet2.osm import Relation, Way
 from drive_stack.world.lane import Sign
 from drive_stack.world.path import Path, resample
+from drive_stack.world.plan import SPEED_UNITS
 
-KMH, MPH = 1 / 3.6, 0.44704
+KMH, MPH = SPEED_UNITS["km/h"], SPEED_UNITS["mph"]
 UNITS = {"": KMH, "kmh": KMH, "km/h": KMH, "mph": MPH, "m/h": MPH, "mps": 1.0, "m/s": 1.0}
 # Lanelet2's German rules, which Autoware applies in every country.
 UNPOSTED_KMH = {
@@ -45,7 +46,7 @@ def speed_limit(lanelet: Lanelet) -> float | None:
         usual = UNPOSTED_KMH.get((lanelet.tags.get("location", "urban"), lanelet.subtype))
         return usual and usual * KMH
     match = _SPEED.fullmatch(ZONE_SIGNS.get(text, text))
-    if not match or match[2] not in UNITS or not float(match[1]):
+    if not match or match[2] not in UNITS or not 0 < float(match[1]) < np.inf:
         raise ValueError(f"lanelet {lanelet.id} has the speed limit {text!r}, not one such as 50")
     return float(match[1]) * UNITS[match[2]]
 

@@ -57,7 +57,7 @@ def _lane(id_: str, feature: Mapping[str, Any], limit_is_posted: bool) -> Lane:
         line,
         line,
         successors=tuple(str(exit_) for exit_ in feature.get("exit_lanes", ())),
-        speed_limit_mps=limit_kmh / 3.6 if limit_kmh > 0 else None,
+        speed_limit_mps=limit_kmh / 3.6 if 0 < limit_kmh < np.inf else None,
         kind=LaneKind.BIKE if feature["type"] == "LANE_BIKE_LANE" else LaneKind.ROAD,
     )
 

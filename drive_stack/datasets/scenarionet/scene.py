@@ -41,6 +41,8 @@ def read(path: Path) -> Recording:
         scene = unpickle.load(path)
         metadata = scene["metadata"]
         clock_s = np.asarray(metadata["ts"], dtype=float).ravel()
+        if not np.isfinite(clock_s).all():
+            raise ValueError("a time is not a finite number")
         step_s = float(np.diff(clock_s).mean()) if len(clock_s) > 1 else FRAME_S
         steps = frame_steps(len(clock_s), step_s)
         tracks = _tracks(scene["tracks"], len(clock_s), step_s)

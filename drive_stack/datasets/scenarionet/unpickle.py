@@ -1,4 +1,4 @@
-"""Loads a pickle that may hold only plain data and arrays, so that it cannot run code."""
+"""Loads a pickle that may hold only plain data and arrays, and imports nothing that it names."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from drive_stack.errors import InputError
 
 # NumPy 2 moved these functions, so they are taken from how it pickles, whichever version it is.
 _NUMPY_BUILDERS = {
-    ("multiarray", "_reconstruct"): np.zeros(1).__reduce__()[0],
+    ("multiarray", "_reconstruct"): lambda *_: np.empty(0),  # Its state then fills it.
     ("multiarray", "scalar"): np.float64(0).__reduce__()[0],
     ("numeric", "_frombuffer"): np.zeros(1).__reduce_ex__(5)[0],
 }
 ALLOWED = {
-    ("numpy", "ndarray"): np.ndarray,
+    ("numpy", "ndarray"): None,  # Only `_reconstruct` is given it. A call could forge pointers.
     ("numpy", "dtype"): np.dtype,
     ("collections", "defaultdict"): collections.defaultdict,
     ("builtins", "int"): int,
