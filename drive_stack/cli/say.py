@@ -13,6 +13,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from drive_stack.errors import InputError
+
 if TYPE_CHECKING:
     from drive_stack.outer.replies import Reply
 
@@ -64,6 +66,10 @@ def _lines() -> Iterator[str]:
 
 def _readable(text: str) -> str:
     """A message can hold neither a NUL nor the bytes of an argument that is not UTF-8."""
+    from drive_stack.outer.loop import MAX_CHARACTERS, TOO_LONG
+
+    if len(text) > MAX_CHARACTERS:  # Megabytes would hold up every node that they reach.
+        raise InputError(f"{TOO_LONG}; shorten it")
     return text.replace("\0", " ").encode(errors="replace").decode()
 
 

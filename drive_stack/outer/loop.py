@@ -19,6 +19,8 @@ from drive_stack.world.scenario import Instruction
 from schedulingdsl import Flag
 
 MAX_WAITING = 8  # Utterances not yet understood.
+MAX_CHARACTERS = 10_000  # Of an utterance that is passed on at all. The model reads far fewer.
+TOO_LONG = f"an utterance has at most {MAX_CHARACTERS:,} characters"
 RESCHEDULE_S = 0.5  # A status this soon after a script was sent may not have seen it.
 
 
@@ -78,11 +80,14 @@ class OuterLoop:
     def _admit(self, instruction: Instruction) -> None:
         # The inner loop's count survives a restart of this loop.
         self._tasks = max(self._tasks, self._status.progress.task) + 1
-        heard = Heard(self._tasks, replace(instruction, at_s=self._status.time_s))
+        text = instruction.text[:MAX_CHARACTERS]
+        heard = Heard(self._tasks, replace(instruction, at_s=self._status.time_s, text=text))
         self._output.heard.append(heard)
-        if instruction.text and len(self._waiting) >= MAX_WAITING:
+        if text != instruction.text:
+            self._end(heard.task, Outcome.REFUSED, TOO_LONG)
+        elif text and len(self._waiting) >= MAX_WAITING:
             self._end(heard.task, Outcome.REFUSED, "too many instructions are waiting")
-        elif instruction.text:
+        elif text:
             self._waiting.append(heard)
         elif instruction.plan or instruction.script:
             while self._waiting:

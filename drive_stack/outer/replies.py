@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from drive_stack.world.plan import Do, Outcome, Plan, Step
+from drive_stack.world.plan import SPEED_UNITS, Do, Outcome, Plan, Step
 
 
 @dataclass(frozen=True)
@@ -73,4 +73,4 @@ def _describe(step: Step) -> str:
         return text
     if step.do is Do.GAP:
         return f"{text} {word} {amount:.0f} m"
-    return f"{text} {word} {amount * 3.6:.0f} km/h ({amount / 0.44704:.0f} mph)"
+    return f"{text} {word} {amount * 3.6:.0f} km/h ({amount / SPEED_UNITS['mph']:.0f} mph)"

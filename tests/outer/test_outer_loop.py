@@ -6,7 +6,7 @@ from drive_stack.datasets.synthetic.scenario_file import from_mapping
 from drive_stack.errors import InputError
 from drive_stack.inner.loop import InnerLoop
 from drive_stack.outer.calls import LiveLine, SimulatedLine
-from drive_stack.outer.loop import MAX_WAITING, OuterLoop
+from drive_stack.outer.loop import MAX_CHARACTERS, MAX_WAITING, OuterLoop
 from drive_stack.outer.scheduler import Understanding
 from drive_stack.outer.template import TemplateScheduler
 from drive_stack.sim.episode import run_episode
@@ -90,6 +90,13 @@ def test_flood_is_refused_and_every_instruction_still_ends_once():
     transcript = talk(*[(0, "none")] * 20, latency=0.5)
     assert outcomes(transcript) == ["no_action"] * MAX_WAITING + ["refused"] * (20 - MAX_WAITING)
     assert len(times(transcript, "outcome")) == 20
+
+
+def test_an_utterance_past_the_limit_is_refused_and_not_passed_on_whole():
+    longest = "?" * MAX_CHARACTERS
+    transcript = talk((0, longest), (0.1, f"{longest}?"), duration=0.5)
+    assert outcomes(transcript) == ["unclear", "refused"]
+    assert {each.instruction.text for each in transcript.exchanges.values()} == {longest}
 
 
 def test_model_that_writes_no_script_ends_in_giving_up():

@@ -16,6 +16,7 @@ from drive_stack.errors import InputError
 from drive_stack.inner.interface import Status
 from drive_stack.messages.dialogue import instruction_msg, reply_msg, to_instruction
 from drive_stack.messages.driving import to_status
+from drive_stack.outer.loop import MAX_CHARACTERS
 from drive_stack.ros import topics
 from drive_stack.ros.diagnostics import ERROR, OK, Health, report
 from drive_stack.ros.dialogue import urgent
@@ -28,7 +29,6 @@ from drive_stack.world.plan import Do, format_plan, parse_plan
 from drive_stack.world.scenario import Instruction
 
 SILENT_S = 1.0  # A loop that has published nothing for this long is taken for gone.
-MAX_CHARACTERS = 10_000
 
 
 class CabinNode:
