@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from drive_stack.inner.interface import Progress, Status
+from drive_stack.inner.interface import Status
 from drive_stack.inner.situation import Situation
-from schedulingdsl import Monitor, Quantity, Reading, Role, format_script, parse
+from drive_stack.recording.predicates import LineFollower
+from schedulingdsl import Monitor, Quantity, Reading, Role, format_script
 from schedulingdsl.tree import Comparison, Query, atoms
 
 
@@ -86,21 +88,11 @@ def _phase(ticks: list[_Tick]) -> Phase:
 
 
 def _ticks(statuses: Sequence[Status]) -> Iterator[_Tick]:
-    for (*_, text), run in groupby(statuses, lambda status: _script_of(status.progress)):
-        monitor = Monitor(parse(text)) if text else None
-        script, before = format_script(monitor.script) if monitor else "", 0
-        for status in run:
-            # A status already names the next line, but this one's values say why it ended.
-            # A lower line than before means that the same script has started again.
-            after = status.progress.line
-            fired, before = after not in (0, before), after
-            if monitor:
-                monitor.line = after - fired
-            yield _tick(status, monitor, script, fired)
-
-
-def _script_of(progress: Progress) -> tuple[int, int, str]:
-    return progress.task, progress.step, progress.script
+    lines, canonical = LineFollower(), cache(format_script)
+    for status in statuses:
+        lines.follow(status)
+        script = canonical(lines.monitor.script) if lines.monitor else ""
+        yield _tick(status, lines.monitor, script, lines.fired)
 
 
 def _tick(status: Status, monitor: Monitor | None, script: str, fired: bool) -> _Tick:
