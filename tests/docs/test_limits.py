@@ -11,6 +11,7 @@ TABLE = read(ROOT / "docs/safety.md").partition("## Input limits")[2]
 ROWS = dict(re.findall(r"^\| (.*?) \| (.*?) \|", TABLE, re.MULTILINE))
 LIMITS = {
     "Utterance": "drive_stack.model.language MAX_UTTERANCE_BYTES",
+    "Any text that is said or sent to the car": "drive_stack.outer.loop MAX_CHARACTERS",
     "Typed plan": "drive_stack.world.plan MAX_STEPS MAX_CHARACTERS MAX_AMOUNT",
     "Script": "schedulingdsl checker.MAX_LINES parser.MAX_CHARACTERS checker.MAX_DEPTH "
     "checker.MAX_NUMBER",
