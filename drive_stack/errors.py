@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from drive_stack.terminal import printable
 
+BAD_INPUT, INTERRUPTED = 2, 130  # Exit codes.
+
 
 class InputError(Exception):
     """Something that the user gave cannot be used. The message is one line: cause, then remedy."""
@@ -26,4 +28,6 @@ def train_extra() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InputError(f"this needs {error.name}; run pip install '.[train]'") from None
+        # Not by this project's name, which in an index would be someone else's package.
+        remedy = "pip install matplotlib peft torch transformers trl"
+        raise InputError(f"this needs {error.name}; run {remedy}") from None

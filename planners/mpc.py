@@ -189,7 +189,8 @@ def _linearization(vehicle: Vehicle) -> tuple[ca.Function, tuple[Ints, Ints], Fl
         value, slope = ca.substitute([expression, ca.jacobian(expression, both)], [both], [at])
         return ca.SX(ca.densify(ca.horzcat(slope, value - slope @ at).T))
 
-    dynamics, terms, error_rows, excess_rows, give = [], [], [], [], []
+    dynamics, terms, give = [], [], []
+    error_rows, excess_rows = list[int](), list[int]()
     for k in range(STAGES):
         stage, target = Stage(*ca.horzsplit(stages[k + 1, :])), reference[:, k + 1]
         curvature = (Stage(*ca.horzsplit(stages[k, :])).curvature + stage.curvature) / 2

@@ -7,7 +7,7 @@ import argparse
 import json
 import sys
 
-from drive_stack.cli.main import BAD_INPUT
+from drive_stack.errors import BAD_INPUT
 from drive_stack.textfile import read_text
 
 EXAMPLE = "echo '(gap(left_rear) > 10 m).then(LeftLaneChange)' | drive-stack check -"

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from drive_stack.cli.arguments import add_commands
-from drive_stack.errors import InputError
+from drive_stack.errors import BAD_INPUT, INTERRUPTED, InputError
 
 COMMANDS = (
     "launch",
@@ -28,7 +28,6 @@ COMMANDS = (
     "train",
     "probe",
 )
-BAD_INPUT, INTERRUPTED = 2, 130
 
 
 class _Parser(argparse.ArgumentParser):

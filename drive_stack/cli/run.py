@@ -34,7 +34,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from drive_stack.evaluation.report import write_episode_page
     from drive_stack.inner.loop import InnerLoop
     from drive_stack.inner.settings import Cruise, Settings
     from drive_stack.messages.cycles import Setup
@@ -67,6 +66,8 @@ def run(arguments: argparse.Namespace) -> None:
     drive = simulator.drive()
     result = build_result(options, scenario, drive, transcript)
     if folder:
+        from drive_stack.evaluation.report import write_episode_page
+
         write_result(folder, result)
         print(f"Wrote {write_episode_page(folder, scenario, drive, result)}", file=sys.stderr)
     print(to_json(result) if arguments.json else summarize(result))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from drive_stack.errors import InputError
 from drive_stack.model.labels import LABEL
-from drive_stack.textfile import read_text
+from drive_stack.textfile import read_text, unfenced
 
 TRAIN = Path(__file__).parent / "train"
 VALIDATION = Path(__file__).parent / "validation/calibration.tsv"
@@ -24,7 +24,7 @@ class Utterance(NamedTuple):
 def read_utterances(path: str | Path) -> list[Utterance]:
     """One `LABEL<TAB>UTTERANCE` a line. Blank lines and further columns are skipped."""
     utterances = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(unfenced(read_text(path)).split("\n"), 1):
         if not line.strip():
             continue
         written, text, *_ = map(_unquoted, f"{line.strip()}\t".split("\t"))

@@ -35,8 +35,8 @@ def midline(left: Floats, right: Floats) -> Floats:
 def edges_along(centreline: Floats, edge: Floats, other_edge: Floats) -> tuple[Floats, Floats]:
     """The left and the right edge, running with the centreline however they were stored."""
     one, other = _running_with(centreline, edge), _running_with(centreline, other_edge)
-    x, y = (np.vstack([one, other[::-1]]) - centreline[0]).T
-    clockwise = x @ np.roll(y, -1) < y @ np.roll(x, -1)
+    x, y = (np.concatenate([one, other[::-1], one[:1]]) - centreline[0]).T
+    clockwise = x[:-1] @ y[1:] < y[:-1] @ x[1:]
     return (one, other) if clockwise else (other, one)
 
 

@@ -21,8 +21,9 @@ from drive_stack.inner.interface import Order
 from drive_stack.inner.loop import InnerLoop
 from drive_stack.inner.settings import Cruise, Settings
 from drive_stack.outer.calls import SimulatedLine
+from drive_stack.saving import write_whole
 from drive_stack.sim.assembly import build_outer
-from drive_stack.sim.result import build_result, to_json, write_whole
+from drive_stack.sim.result import build_result, to_json
 from drive_stack.sim.transcript import Event, Transcript
 from drive_stack.world.roadmap import RoadMap
 from drive_stack.world.scenario import Scenario

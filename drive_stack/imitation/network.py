@@ -20,7 +20,7 @@ from drive_stack.imitation.lessons import PLAN_S, Truth
 from drive_stack.imitation.vectors import SPEED_MPS, Vectors
 from drive_stack.imitation.world import WorldEncoder
 from drive_stack.probes import stored
-from drive_stack.sim.result import write_whole
+from drive_stack.saving import write_whole
 from planners.boxes import Floats
 
 RECORD, WEIGHTS = "planner.json", "planner.safetensors"

@@ -17,7 +17,7 @@ from drive_stack.imitation.recipe import ImitationRecipe
 from drive_stack.imitation.scoring import Setting, Standing, score
 from drive_stack.imitation.training import lessons_for, train
 from drive_stack.probes import stored
-from drive_stack.sim.result import write_whole
+from drive_stack.saving import write_whole
 
 TITLES = {
     "goal": "Goal rate",

@@ -42,7 +42,7 @@ def _add_smollm(writer: gguf.GGUFWriter, base: Path, name: str) -> dict[str, Any
         if config["model_type"] == "llama" and splits == _SMOLLM_SPLITS:
             _add_shape(writer, config)
             _add_vocabulary(writer, tokenizer, base)
-            return config
+            return dict(config)
     except (OSError, ValueError, KeyError, TypeError):
         pass
     raise InputError(

@@ -13,6 +13,7 @@ from drive_stack.corpus.utterances import Utterance
 from drive_stack.model.decoder import Completion
 from drive_stack.model.labels import plan_of
 from drive_stack.model.language import MIN_CONFIDENCE, LanguageModel, decide
+from drive_stack.terminal import printable
 
 THRESHOLDS = sorted({0.0, 0.5, 0.7, 0.8, 0.9, 0.95, MIN_CONFIDENCE})
 _CALIBRATION_BINS = 10
@@ -99,7 +100,8 @@ class Report:
 
     def __str__(self) -> str:
         lines = [
-            f"{each.verdict}: {each.text}\n  {each.read} ({each.confidence:.2f}), not {each.label}"
+            f"{each.verdict}: {printable(each.text)}\n"
+            f"  {each.read} ({each.confidence:.2f}), not {each.label}"
             for each in self.mistakes or []
         ]
         lines.append("threshold" + "".join(f"{verdict:>9}" for verdict in Verdict))

@@ -50,14 +50,15 @@ def _point(key: Key, along_m: float) -> complex:
     return start * BLOCK_M + way * (along_m - 1j * LANE_M * (index + 0.5))
 
 
-def _lines(ends: Sequence[complex], ways: Sequence[complex]) -> list[Floats]:
+def _lines(ends: Sequence[complex], ways: Sequence[complex]) -> tuple[Floats, Floats, Floats]:
     """The centreline and both edges, with a point every metre."""
     length = abs(ends[1] - ends[0])
     curve = CubicHermiteSpline([0, length], np.array(ends), np.array(ways, dtype=complex))
     along = np.linspace(0, length, round(length))
     leftward = 1j * np.exp(1j * np.angle(curve(along, 1))) * LANE_M / 2
     lines = (curve(along) + side * leftward for side in (0, 1, -1))
-    return [np.column_stack([line.real, line.imag]) for line in lines]
+    centre, left, right = (np.column_stack([line.real, line.imag]) for line in lines)
+    return centre, left, right
 
 
 def drive(street: int, seconds: int) -> dict[str, Iterable[Sequence[object]]]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from statistics import fmean, median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import casadi as ca
 import numpy as np
@@ -110,7 +110,7 @@ def _ours() -> Solve:
 
 def _ipopt() -> Solve:
     """By multiple shooting, each solve starting from the last."""
-    opti = ca.Opti()
+    opti: Any = ca.Opti()  # Its symbols work wherever SX does, which the types do not say.
     states, inputs = opti.variable(6, STAGES + 1), opti.variable(2, STAGES)
     slacks = opti.variable(mpc.BLOCKS, len(mpc.SLACK_PRICES))
     given = (
@@ -119,7 +119,7 @@ def _ipopt() -> Solve:
         opti.parameter(len(mpc.Stage._fields), STAGES + 1),
     )
     start, reference, stages = given
-    cost = sum(ca.sum1(_price(kind, slack)) for kind, slack in enumerate(ca.horzsplit(slacks)))
+    cost = ca.sum1(ca.vcat([_price(kind, slacks[:, kind]) for kind in range(slacks.shape[1])]))
     opti.subject_to([states[:, 0] == start, ca.vec(slacks) >= 0])
     for k in range(STAGES):
         before, stage = (mpc.Stage(*ca.vertsplit(stages[:, i])) for i in (k, k + 1))

@@ -20,7 +20,7 @@ from drive_stack.probes.query import Priors, Query, State, View
 from drive_stack.probes.reasoning import reason
 from drive_stack.probes.sample import Sample
 from drive_stack.probes.settings import Part
-from drive_stack.sim.result import write_whole
+from drive_stack.saving import write_whole
 
 SPLIT, INDEX = "train", "metadata.jsonl"
 DECIMALS = 1  # Every digit is a token.

@@ -12,7 +12,7 @@ from drive_stack.probes.sample import Sample
 from drive_stack.probes.settings import Examination
 from drive_stack.probes.summary import Summary, summarize
 from drive_stack.probes.trace import Trace
-from drive_stack.sim.result import write_whole
+from drive_stack.saving import write_whole
 
 TRACES_FILE, SUMMARY_FILE = "traces.jsonl", "summary.json"
 

@@ -14,7 +14,8 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from drive_stack.errors import InputError
-from drive_stack.sim.result import claim_folder, write_whole
+from drive_stack.saving import write_whole
+from drive_stack.sim.result import claim_folder
 
 T = TypeVar("T")
 FORMAT: Final = 1

@@ -14,7 +14,7 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
-from drive_stack.cli.main import INTERRUPTED
+from drive_stack.errors import INTERRUPTED
 from drive_stack.evaluation.report import write_episode_page
 from drive_stack.messages.dialogue import instruction_msg, to_output
 from drive_stack.messages.driving import scene_msg, to_control, to_status

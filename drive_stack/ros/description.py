@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 import yaml
 
-from drive_stack.cli.main import BAD_INPUT
-from drive_stack.errors import InputError
+from drive_stack.errors import BAD_INPUT, InputError
 from drive_stack.inner.settings import Settings
 from drive_stack.model.store import resolve
 from drive_stack.options import Options

@@ -19,8 +19,9 @@ _HARMLESS = ("ROS_DISTRO", "ROS_VERSION", "ROS_PYTHON_VERSION", "ROS_HOME", "ROS
 def require_ros() -> None:
     if not all(map(importlib.util.find_spec, ("rclpy", "drive_msgs"))):
         raise InputError(
-            "ROS 2 or drive_msgs is not installed; run pip install '.[ros]' in the checkout "
-            "(Linux x86_64), source your colcon workspace, or use 'drive-stack run'"
+            "ROS 2 or drive_msgs is not installed; pip install the folder ros2_ws/src/drive_msgs "
+            "of this project's repository (Linux x86_64), source your colcon workspace, "
+            "or use 'drive-stack run'"
         )
 
 

@@ -20,8 +20,7 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.signals import SignalHandlerOptions
 
-from drive_stack.cli.main import BAD_INPUT
-from drive_stack.errors import InputError
+from drive_stack.errors import BAD_INPUT, InputError
 from drive_stack.messages.fields import NANOSECONDS
 from drive_stack.ros.description import FAILED, GRACE_S, LAUNCHER_VARIABLE
 from drive_stack.ros.parameters import GROUPS, Group, check_names, names_of, to_group, values_of

@@ -10,6 +10,7 @@ from rclpy.publisher import Publisher
 
 from drive_stack.errors import InputError
 from drive_stack.messages.dialogue import reply_msg, to_instruction
+from drive_stack.outer.loop import MAX_CHARACTERS, TOO_LONG
 from drive_stack.outer.replies import Reply, ending
 from drive_stack.ros import topics
 from drive_stack.world.plan import Outcome
@@ -38,6 +39,8 @@ def refusal(id_: str, reason: str, time_s: float) -> msg.Reply:
 
 
 def _fault(message: msg.Instruction) -> str:
+    if len(message.text) > MAX_CHARACTERS:
+        return TOO_LONG
     try:
         if script := to_instruction(message).script:
             parse(script)

@@ -10,8 +10,7 @@ from typing import Any
 import launch
 from launch import actions
 
-from drive_stack.cli.main import BAD_INPUT
-from drive_stack.errors import InputError
+from drive_stack.errors import BAD_INPUT, InputError
 from drive_stack.ros.arguments import Argument
 from drive_stack.ros.description import RESTART_S, Process, on_exit
 

@@ -13,6 +13,7 @@ from drive_stack.errors import InputError
 from drive_stack.evaluation.judge import Verdict, judge
 from drive_stack.evaluation.scores import assess
 from drive_stack.options import Options
+from drive_stack.saving import write_whole
 from drive_stack.sim.phases import phases_of
 from drive_stack.sim.transcript import Exchange, Transcript
 from drive_stack.terminal import printable
@@ -83,16 +84,6 @@ def write_result(folder: Path, result: dict[str, Any]) -> Path:
 
 def to_json(document: dict[str, Any]) -> str:
     return json.dumps(document, allow_nan=False, separators=(",", ":"))
-
-
-def write_whole(path: Path, content: bytes) -> Path:
-    """A reader finds the old file or the new one, never a part."""
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        partial.write_bytes(content)
-        return partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _verdict(verdict: Verdict, labelled: Plan) -> dict[str, Any]:

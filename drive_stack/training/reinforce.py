@@ -15,7 +15,7 @@ import transformers
 import trl
 
 from drive_stack.errors import InputError
-from drive_stack.sim.result import write_whole
+from drive_stack.saving import write_whole
 from drive_stack.training.adapting import Adapting
 from drive_stack.training.finetune import FORMAT
 from drive_stack.training.recipe import Practice

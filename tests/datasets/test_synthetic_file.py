@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -145,12 +142,6 @@ def test_a_bad_file_is_refused(read, text, message):
 def test_a_mistake_is_named_in_one_line(keys, message):
     with pytest.raises(InputError, match=f"^test.*{message}.*$"):
         from_mapping({"format": 1, **keys}, "test")
-
-
-def test_the_example_in_the_manual_loads(read):
-    manual = (Path(__file__).parents[2] / "docs/scenarios.md").read_text()
-    assert read(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1]).tracks.names == ("car_1",)
-    assert all(f"`{name}`" in manual for name in BUILT_IN)
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

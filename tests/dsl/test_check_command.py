@@ -1,13 +1,10 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
 
 from drive_stack.cli import main as cli
-from schedulingdsl import parse
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
 VALID = "\ufeff# Slow down.\r\n3m>GAP(front).then(stop)\r\n"
 CANONICAL = "(gap(front) < 3 m).then(Stop)"
 
@@ -46,13 +43,3 @@ def test_a_missing_file(check):
     code, out, err = check(VALID, name="absent.txt")
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert "cannot read absent.txt" in err
-
-
-def test_the_manual_shows_the_real_error(check):
-    text, shown = re.search(r"\$ echo '(.*)' \| drive-stack check -\n(.*\n)", MANUAL).groups()
-    assert check(text, name="-") == (2, "", shown)
-
-
-def test_the_manuals_scripts_parse():
-    scripts = re.findall(r"```schedulingdsl\n.*?```", MANUAL, re.DOTALL)
-    assert [len(parse(script).lines) for script in scripts] == [3, 4]

@@ -221,7 +221,7 @@ def test_the_calibration_agents_need_no_torch(tmp_path):
 
     assert done.returncode == 0, done.stderr
     assert "RID 1.00" in done.stdout
-    assert "pip install '.[train]'" in done.stderr
+    assert "pip install matplotlib peft torch transformers trl" in done.stderr
 
 
 def test_the_report_draws_plans_sweep_and_attention(browser, samples, tmp_path):

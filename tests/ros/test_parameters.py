@@ -133,7 +133,7 @@ def test_without_ros_the_remedy_is_named(capsys, monkeypatch, words):
     monkeypatch.setitem(sys.modules, "drive_msgs", None)
     assert main(words) == 2
     (line,) = capsys.readouterr().err.splitlines()
-    assert "pip install '.[ros]'" in line
+    assert "pip install the folder ros2_ws/src/drive_msgs" in line
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ CONNECT_S = 5.0
 def ray_crew(address: str, workers: int | None) -> Iterator[Crew]:
     """A worker for each of the cluster's CPUs. `local` starts a private cluster on loopback."""
     if not find_spec("ray"):
-        raise InputError("--ray needs Ray; install it with: pip install 'drive-stack[ray]'")
+        raise InputError("--ray needs Ray; run pip install ray")
     if address not in ("auto", "local"):
         _knock(address)
     # Ray prints notices of its own, which must not mix with a result.

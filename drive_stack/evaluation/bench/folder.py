@@ -18,7 +18,7 @@ from drive_stack.evaluation.bench.options import BenchOptions
 from drive_stack.evaluation.bench.rows import FORMAT, Row
 from drive_stack.evaluation.bench.summary import Summary
 from drive_stack.evaluation.report.bench import SUMMARY_FILE, write_bench_page
-from drive_stack.sim.result import write_whole
+from drive_stack.saving import write_whole
 
 T = TypeVar("T")
 PAIRS_FILE, ROWS_FILE = "pairs.json", "rows.jsonl"

@@ -12,7 +12,8 @@ from drive_stack.evaluation.report.charts import Charts
 from drive_stack.evaluation.report.footage import Footage, film
 from drive_stack.evaluation.report.pages import PAGE_FILE, write_page
 from drive_stack.evaluation.report.stored import SCENE_FILE, Result, Run
-from drive_stack.sim.result import to_json, write_whole
+from drive_stack.saving import write_whole
+from drive_stack.sim.result import to_json
 from drive_stack.world.scenario import Drive, Scenario
 
 SCRIPTS = ("view.js", "panel.js", "player.js")

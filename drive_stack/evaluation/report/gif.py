@@ -16,8 +16,8 @@ from tqdm import tqdm
 from drive_stack.errors import InputError
 from drive_stack.evaluation.report import birdseye
 from drive_stack.evaluation.report.stored import Result, Run
+from drive_stack.saving import write_whole
 from drive_stack.sim.phases import Phase, Predicate, State
-from drive_stack.sim.result import write_whole
 from drive_stack.sim.transcript import driver
 from drive_stack.terminal import printable
 from drive_stack.world.scenario import FRAME_S

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import jinja2
 
-from drive_stack.sim.result import write_whole
+from drive_stack.saving import write_whole
 
 PAGE_FILE = "report.html"
 

@@ -11,8 +11,9 @@ from pydantic import Field, TypeAdapter, ValidationError
 from drive_stack.errors import InputError
 from drive_stack.evaluation.scores.motion import Motion, axle_poses
 from drive_stack.evaluation.scores.planned import JITTER_S, Planned
-from drive_stack.textfile import read_text
+from drive_stack.textfile import read_text, unfenced
 from drive_stack.world.scenario import FRAME_S
+from drive_stack.yamlfile import ANY_CASE
 from planners.boxes import Floats
 
 Number = Annotated[float, Field(gt=-1e18, lt=1e18, allow_inf_nan=False)]
@@ -29,7 +30,7 @@ class Setting:
     token: str | None = None
     ego: str | None = None
     start: Number = 0.0
-    traffic: Literal["reactive", "replay"] = "replay"
+    traffic: Annotated[Literal["reactive", "replay"], ANY_CASE] = "replay"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,7 @@ class _Document:
 
 def read_trajectory(path: str) -> Trajectory:
     try:
-        document = TypeAdapter(_Document).validate_json(read_text(path))
+        document = TypeAdapter(_Document).validate_json(unfenced(read_text(path)))
         motion, states = _movement(document)
         plans = tuple(_plan(frame, np.array(rows)) for frame, rows in document.plans.items())
         if motion is not None and any(plan.frame >= len(motion) for plan in plans):

@@ -70,12 +70,14 @@ class GuardedModel:
             return None
         self._called_at = time.monotonic()
         call: Future[T] = self._worker.submit(work, model)
-        self._call = call
+        self._call, log = call, logging.getLogger(__name__)
         try:
             return call.result(self._timeout_s)
+        except TimeoutError:
+            log.warning("the model has not answered in %g s", self._timeout_s)
         except Exception as error:
             # Whatever has gone wrong in the model, typed plans must still work.
-            logging.getLogger(__name__).warning("the model has not answered: %r", error)
+            log.warning("the model failed: %r", error)
         finally:
             self.calls, self.latency_s = self.calls + 1, time.monotonic() - self._called_at
         return None
