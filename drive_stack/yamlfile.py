@@ -115,7 +115,8 @@ class _TextLoader(yaml.SafeLoader):
             if not isinstance(key, yaml.ScalarNode):
                 continue
             # YAML reads {speed: 1,5} as a speed of 1, and a key 5 with nothing after it.
-            if node.flow_style and value.value == "" and not value.style:
+            has_colon = value.start_mark.buffer[value.start_mark.pointer - 1] == ":"
+            if node.flow_style and value.value == "" and not (value.style or has_colon):
                 remedy = "put text that has a comma in quotes, and write numbers without one"
                 raise _fault(key, f"'{key.value}' stands alone between braces", remedy)
             key.value = _word(key.value)

@@ -1,4 +1,4 @@
-"""Times each feature on small and large inputs, beside its baseline and its goal.
+"""Times each feature on small and large inputs, beside its goal and any baseline.
 
 Run it on a quiet machine. Ticks and the benchmark use the recordings given, or else generated
 scenes. A missed goal is reported, and is not an error.
@@ -12,11 +12,11 @@ import json
 import os
 import sys
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 
 from drive_stack.cli.arguments import add_seed
 from drive_stack.cli.model import add_model_option
+from drive_stack.errors import InputError
 
 EXAMPLE = "drive-stack perf --only tick --only mpc"
 PARTS = ("tick", "mpc", "crowd", "city", "commands", "model", "nodes", "bench")
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
     from drive_stack.perf.figures import Trial
 
     os.environ.update(dict.fromkeys(THREAD_COUNTS, "1"))  # Before NumPy is imported.
-    parts = arguments.only or [part for part in PARTS if part != "nodes" or find_spec("rclpy")]
+    parts = _ready_parts(arguments)
     given = tuple(arguments.paths), arguments.maps, arguments.model, arguments.seed
     table, figures = sys.stderr if arguments.json else sys.stdout, []
     for part in parts:
@@ -52,3 +52,22 @@ def run(arguments: argparse.Namespace) -> None:
                 figures.append(asdict(figure) | named)
     if arguments.json:
         print(json.dumps(figures))
+
+
+def _ready_parts(arguments: argparse.Namespace) -> list[str]:
+    """What could fail, or would be timed by mistake, is done before any part."""
+    from drive_stack.model.store import resolve
+    from drive_stack.ros.isolation import require_ros
+
+    parts = list(arguments.only or PARTS)
+    try:
+        if "nodes" in parts:
+            require_ros()
+    except InputError as error:
+        if arguments.only:
+            raise
+        parts.remove("nodes")
+        print(f"Skipped nodes: {error}", file=sys.stderr)
+    if {"model", "nodes"} & set(parts):
+        resolve(arguments.model)
+    return parts

@@ -8,7 +8,7 @@ import json
 
 from drive_stack.cli.model import add_model_option
 from drive_stack.terminal import printable
-from drive_stack.textfile import read_text
+from drive_stack.textfile import read_text, unfenced
 
 EXAMPLE = "echo 'Can we get around this truck?' | drive-stack understand -"
 
@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     from drive_stack.model.store import resolve
     from drive_stack.world.plan import Outcome, format_plan
 
-    text = read_text(arguments.file).rstrip()
+    text = unfenced(read_text(arguments.file)).rstrip()
     model = LanguageModel(resolve(arguments.model))
     # A blank line between others gets its answer too, so that the lines in and out stay in step.
     for line in map(str.strip, text.split("\n")) if text else []:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -20,6 +21,8 @@ def measure(trial: Trial) -> Iterator[Figure]:
     yield from (few := bench(FEW)).figures(f"{FEW} pairs on one worker")
     yield from (many := bench(MANY)).figures(f"{MANY} pairs on one worker")
     yield Figure("  as much", many.megabytes / few.megabytes, "times", at_most=1.1)
+    if len(os.sched_getaffinity(0)) < 2:
+        return
     speed_up = many.seconds / bench(MANY, workers=2).seconds
     yield Figure("two workers, as fast", speed_up, "times", at_least=1.8)
     # Two logical CPUs may share one core, and no program can do better than this.

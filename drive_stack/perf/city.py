@@ -13,24 +13,25 @@ from drive_stack.perf.figures import Figure, Trial
 from drive_stack.perf.nuplan_files import MAP_FILE, layers_of, write_log, write_map
 from drive_stack.perf.process import drive_stack
 
-STREETS = 30
+STREETS = 30  # That makes 20,408 lanes and connectors.
 SPEED_LIMIT_MPS = 13.4
 MINUTES = 2, 10
 REPEATS = 3
 
 
 def measure(trial: Trial) -> Iterator[Figure]:
-    lanes = grid.city(STREETS)
-    write_map(trial.scratch / MAP_FILE, layers_of(lanes, SPEED_LIMIT_MPS))
-    yield Figure("lanes and connectors in the map", len(lanes), "")
-    del lanes
+    write_map(trial.scratch / MAP_FILE, layers_of(grid.city(STREETS), SPEED_LIMIT_MPS))
+    costs = []
     for minutes in MINUTES:
         log, maps = trial.scratch / f"{minutes}.db", trial.scratch / "maps"
         write_log(log, grid.drive(STREETS // 2, 60 * minutes))
         seconds = median(_load_s(log, maps) for _ in range(REPEATS))
         yield Figure(f"load a scenario from a {minutes}-minute log", seconds, "s", at_most=1)
-        yield from drive_stack("run", log, "--maps", maps).figures("run it")
+        costs.append(drive_stack("run", log, "--maps", maps))
+        yield from costs[-1].figures("run it")
         yield Figure("list the log's scenarios", drive_stack("scenarios", log).seconds, "s")
+    short, long = (cost.megabytes for cost in costs)
+    yield Figure("memory for the long log, as much", long / short, "times", at_most=1.1)
 
 
 def _load_s(log: Path, maps: Path) -> float:

@@ -141,6 +141,8 @@ def parse_plan(text: str) -> Plan:
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"the plan is not valid JSON: {error}") from None
     parts = [] if text == "none" else [" ".join(part.split()) for part in _SEPARATOR.split(text)]
+    if text and parts and not any(parts):
+        raise InputError(f"the plan {text!r} has no step; give one, or 'none'")
     return _limited(tuple(_parse_step(part) for part in parts if part))
 
 

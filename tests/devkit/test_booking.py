@@ -56,6 +56,7 @@ def test_an_edited_file_is_read_again(booked):
         (f"token: {TOKEN}", "entry 1: give 'say'"),
         (f"token: {TOKEN}, sey: hello", "did you mean 'say'"),
         (f"token: {DIGITS}, plan: lift", "entry 1: there is no step 'lift'"),
+        (f"token: {DIGITS}, plan: then", "entry 1: the plan .* has no step"),
         (f"token: {TOKEN}, script: true.then(Fly)", "entry 1: line 1, column 11"),
         (f"token: {TOKEN}, at: 14.9, plan: left", "ends, at 14.8 s; give it sooner"),
         (f"token: {TOKEN}, say: hello", "there is no model at"),
