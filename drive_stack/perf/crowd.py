@@ -49,6 +49,6 @@ def _crowd(ego: VehicleState, count: int, rng: np.random.Generator) -> Agents:
     heading = np.where(kinds == Kind.VEHICLE, ego.heading, rng.uniform(-np.pi, np.pi, count))
     speed = np.select([kinds == Kind.VEHICLE, kinds == Kind.PEDESTRIAN], [ego.speed, 1.4])
     pose = ego.x + offset.real, ego.y + offset.imag, heading
-    sizes = [SIZES_M[Kind(kind)] for kind in kinds]
+    sizes = [SIZES_M[Kind(kind)] for kind in kinds.tolist()]
     velocity = speed * np.cos(heading), speed * np.sin(heading)
     return Agents(np.arange(count), kinds, np.column_stack([*pose, sizes, *velocity]))

@@ -40,7 +40,7 @@ def test_one_step_agrees_with_the_nonlinear_model(solver):
     state = ca.DM(states[0])
     for inputs in rates:
         state = mpc.step(PACIFICA, state, ca.DM(inputs), 0.03)
-    assert np.ravel(state) == pytest.approx(states[-1], abs=0.15)
+    assert state.full()[:, 0] == pytest.approx(states[-1], abs=0.15)
 
 
 def test_stays_behind_an_obstacle_that_the_reference_ignores(solver):
